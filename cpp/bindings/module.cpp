@@ -1,0 +1,14 @@
+// The extension inkcast._core: one submodule for each file of this folder.
+
+#include <pybind11/pybind11.h>
+
+namespace inkcast {
+
+// One line each, as in: void bind_scene(pybind11::module_ m);
+
+}  // namespace inkcast
+
+PYBIND11_MODULE(_core, m) {
+  m.doc() = "The C++ core of inkcast.";
+  // One line each, as in: inkcast::bind_scene(m.def_submodule("scene"));
+}
