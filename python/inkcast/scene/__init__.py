@@ -1,0 +1,1 @@
+"""What is drawn: meshes, materials, textures, cameras and lights."""
