@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "inkcast/scene/mesh.h"
+
+namespace inkcast {
+
+/// The attribute of that name, stored or else computed when first asked for, or null:
+///
+/// - "normal": the ShadingNormals, which are the stored ones if those are sound.
+/// - "tangent": xyz along +u, and w = +-1 such that cross(normal, tangent) * w points along +v.
+///   Null without "uv".
+const Attribute* find_attribute(const Mesh& mesh, const std::string& name);
+
+}  // namespace inkcast
