@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(inkcast LANGUAGES CXX)
 
-option(INKCAST_PYTHON "Build the Python extension" ${SKBUILD})
+option(INKCAST_PYTHON "Build the Python extension" OFF)
 option(INKCAST_PINNED "Take the pinned libraries even where the machine has its own" OFF)
 option(INKCAST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
