@@ -15,8 +15,6 @@ if(INKCAST_BUNDLE)
   target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
   set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/_libs")
   install(DIRECTORY "${INKCAST_BUNDLE}/lib/" "${INKCAST_BUNDLE}/licenses" DESTINATION inkcast/_libs)
-  # conda-forge's libstdc++ comes with the runtime exception, but not the licence that it amends.
-  install(DIRECTORY cmake/licenses DESTINATION inkcast/_libs)
   file(GLOB notice "${pybind11_DIR}/../../../../pybind11-*.dist-info/licenses/LICENSE")
   install(FILES ${notice} DESTINATION inkcast/_libs/licenses/pybind11-${pybind11_VERSION})
 else()

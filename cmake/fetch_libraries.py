@@ -7,6 +7,7 @@ it cannot be mistaken for the copy that another package (Open3D has its own TBB)
 import argparse
 import asyncio
 import shutil
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -24,7 +25,6 @@ PINS = [
     ("fast_float", "8.1.0", "hb700be7_0"),
     ("assimp", "5.4.3", "h8943939_0"),
     ("meshoptimizer", "1.0.1", "h171cf75_0"),
-    ("libstdcxx", "14.2.0", "h8f9b012_2"),
 ]
 
 PRIVATE_SONAMES = {
@@ -33,11 +33,11 @@ PRIVATE_SONAMES = {
     "libhwy.so.1": "libinkcast_hwy.so",
     "libassimp.so.5": "libinkcast_assimp.so",
     "libmeshoptimizer.so": "libinkcast_meshoptimizer.so",
-    "libstdc++.so.6": "libinkcast_stdcxx.so",
 }
 
-# Embree alone takes the private C++ runtime: it asks for CXXABI_1.3.15, which GCC 12's lacks.
-PRIVATE_NEEDS = {"libembree4.so.4": ["libtbb.so.12", "libstdc++.so.6"]}
+# How a library's table of needed versions begins each entry: the name's ELF hash, and no flags.
+NEEDS_CXXABI_1_3_15 = struct.pack("<IH", 0x0AFD17F5, 0)
+NEEDS_GLIBCXX_3_4 = struct.pack("<IH", 0x08922974, 0)
 
 
 async def download(prefix: Path) -> None:
@@ -52,27 +52,48 @@ async def download(prefix: Path) -> None:
     await rattler.install(records, prefix, show_progress=False)
 
 
+def patchelf(*arguments: str | Path) -> None:
+    subprocess.run(["patchelf", *arguments], check=True)
+
+
+def allow_older_runtime(library: Path, scratch: Path) -> None:
+    """Let a library built by GCC 14 load with the libstdc++ of GCC 11 to 13.
+
+    All that Embree takes from the newer runtime is __cxa_call_terminate@CXXABI_1.3.15, which ends
+    the process when an exception escapes a noexcept function. std::terminate@GLIBCXX_3.4 does the
+    same. Carrying a second libstdc++ instead would put two runtimes in one process, and auditwheel
+    would still tag the wheel for the newer one.
+    """
+    image = bytearray(library.read_bytes())
+    if image.count(NEEDS_CXXABI_1_3_15) != 1 or image.count(NEEDS_GLIBCXX_3_4) != 1:
+        raise SystemExit(f"{library.name} does not need the versions of libstdc++ that it did")
+    newer, older = image.index(NEEDS_CXXABI_1_3_15), image.index(NEEDS_GLIBCXX_3_4)
+    # patchelf can rename a symbol but not its version. These are Elf64_Vernaux's hash and name.
+    for field in 0, 8:
+        image[newer + field : newer + field + 4] = image[older + field : older + field + 4]
+    library.write_bytes(image)
+    renames = scratch / "renames.txt"
+    renames.write_text("__cxa_call_terminate _ZSt9terminatev\n")
+    patchelf("--rename-dynamic-symbols", renames, library)
+
+
 def copy_libraries(prefix: Path, folder: Path) -> None:
     folder.mkdir()
     for soname, private in PRIVATE_SONAMES.items():
-        library = folder / private
-        subprocess.run(["strip", "-o", library, prefix / "lib" / soname], check=True)
-        edits = [["--set-soname", private], ["--set-rpath", "$ORIGIN"]]
-        edits += [
-            ["--replace-needed", needed, PRIVATE_SONAMES[needed]]
-            for needed in PRIVATE_NEEDS.get(soname, [])
-        ]
-        for edit in edits:
-            subprocess.run(["patchelf", *edit, library], check=True)
+        subprocess.run(["strip", "-o", folder / private, prefix / "lib" / soname], check=True)
+    embree = folder / PRIVATE_SONAMES["libembree4.so.4"]
+    allow_older_runtime(embree, prefix)
+    patchelf("--replace-needed", "libtbb.so.12", PRIVATE_SONAMES["libtbb.so.12"], embree)
+    for library in folder.iterdir():
+        patchelf("--set-soname", library.name, library)
+        patchelf("--set-rpath", "$ORIGIN", library)
 
 
 def copy_licenses(prefix: Path, folder: Path) -> None:
     for path in (prefix / "conda-meta").glob("*.json"):
         record = rattler.PrefixRecord.from_path(path)
-        package = Path(str(record.extracted_package_dir))
-        for notices in [package / "info/licenses", *package.glob("share/licenses/*")]:
-            if notices.is_dir():
-                shutil.copytree(notices, folder / f"{record.name.normalized}-{record.version}")
+        notices = Path(str(record.extracted_package_dir), "info", "licenses")
+        shutil.copytree(notices, folder / f"{record.name.normalized}-{record.version}")
 
 
 def main() -> None:
