@@ -66,7 +66,7 @@ def write_image(
     """Saves sRGB bytes or linear floats in the format that the suffix names.
 
     EXR is linear and, as its standard asks, premultiplied. JPEG is laid over white. WebP is
-    lossless. WebP keeps no metadata, and JPEG only up to 30 kB of it.
+    lossless. JPEG keeps metadata only up to 30 kB.
     """
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
