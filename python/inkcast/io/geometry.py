@@ -41,7 +41,7 @@ class Polygons:
         return np.repeat(values, np.maximum(self._sizes, 2) - 2, axis=0)
 
     def origins(self) -> dict[str, Attribute]:
-        """The attribute "polygon", each triangle's face in the file, unless the two are the same."""
+        """The attribute "polygon", each triangle's face in the file, if any was cut up."""
         if self._triangles is None:
             return {}
         return {"polygon": Attribute(self.from_polygons(np.arange(len(self._sizes))), "face")}

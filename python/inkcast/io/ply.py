@@ -133,10 +133,10 @@ def read(source: Source) -> Scene:
         attributes["normal"] = Attribute(finite(normals))
     if (colors := face.take_colors()) is not None:
         attributes["color"] = Attribute(polygons.from_polygons(colors), "face")
-    if (colors := vertex.take_colors()) is not None:
-        # MeshLab writes both kinds, with the unused one all alike.
-        if "color" not in attributes or (colors != colors[0]).any():
-            attributes["color"] = Attribute(colors, copy=False)
+    colors = vertex.take_colors()
+    # MeshLab writes both kinds, with the unused one all alike.
+    if colors is not None and ("color" not in attributes or (colors != colors[0]).any()):
+        attributes["color"] = Attribute(colors, copy=False)
     for names in _UV_NAMES:
         if "uv" not in attributes and (uvs := vertex.take(*names)) is not None:
             attributes["uv"] = Attribute(finite(uvs))

@@ -192,7 +192,7 @@ class Document:
         end = start + whole(view["byteLength"], "byteLength")
         if end > len(buffer):
             raise ValueError(
-                f"it ends at byte {end}, but buffers[{view['buffer']}] is cut short at {len(buffer)}"
+                f"it ends at byte {end}, but buffers[{view['buffer']}] stops at {len(buffer)}"
             )
         return buffer[start:end]
 

@@ -1,4 +1,4 @@
-"""VRM's MToon settings, as `Material.extras["mtoon"]` under the names of VRMC_materials_mtoon 1.0."""
+"""VRM's MToon settings, as `Material.extras["mtoon"]` with VRMC_materials_mtoon 1.0's names."""
 
 from __future__ import annotations
 
