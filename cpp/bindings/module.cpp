@@ -4,15 +4,17 @@
 
 namespace inkcast {
 
-// One line each, as in: void bind_scene(pybind11::module_ m);
 void bind_io(pybind11::module_ m);
 void bind_assimp(pybind11::module_ m);
+void bind_scene(pybind11::module_ m);
+void bind_expr(pybind11::module_ m);
 
 }  // namespace inkcast
 
 PYBIND11_MODULE(_core, m) {
   m.doc() = "The C++ core of inkcast.";
-  // One line each, as in: inkcast::bind_scene(m.def_submodule("scene"));
   inkcast::bind_io(m.def_submodule("io"));
   inkcast::bind_assimp(m.def_submodule("assimp"));
+  inkcast::bind_scene(m.def_submodule("scene"));
+  inkcast::bind_expr(m.def_submodule("expr"));
 }

@@ -7,6 +7,11 @@
 
 namespace inkcast {
 
+/// Memory that starts on a cache line. Large blocks ask for huge pages, since faulting in small
+/// ones would take longer than filling them.
+void* allocate_aligned(std::size_t bytes);
+void free_aligned(void* data);
+
 /// Gives storage that starts on a cache line and may be read for one line past its end, as SIMD
 /// loads and Embree both do. It leaves plain numbers uninitialised.
 template <class T>
@@ -19,11 +24,9 @@ struct PaddedAllocator {
   explicit PaddedAllocator(const PaddedAllocator<U>& /*other*/) {}
 
   T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T) + kLine, std::align_val_t{kLine}));
+    return static_cast<T*>(allocate_aligned(count * sizeof(T) + kLine));
   }
-  void deallocate(T* data, std::size_t /*count*/) {
-    ::operator delete(data, std::align_val_t{kLine});
-  }
+  void deallocate(T* data, std::size_t /*count*/) { free_aligned(data); }
   template <class U, class... Args>
   void construct(U* place, Args&&... args) {
     if constexpr (sizeof...(Args) == 0) {

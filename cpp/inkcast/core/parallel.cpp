@@ -5,6 +5,9 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
 #include <pthread.h>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -33,6 +36,23 @@ int wanted_threads() {
   const long asked = text != nullptr ? std::strtol(text, nullptr, 10) : 0;
   return asked > 0 ? static_cast<int>(std::min<long>(asked, available)) : available;
 }
+
+/// Subnormal numbers are slow and never matter here. Every thread flushes them alike, and only
+/// while it works for us, since the mode would change other libraries' results.
+class FlushSubnormals {
+#ifdef __SSE2__
+ public:
+  FlushSubnormals() { _mm_setcsr(saved_ | kFlushToZero | kSubnormalsAreZero); }
+  ~FlushSubnormals() { _mm_setcsr(saved_); }
+  FlushSubnormals(const FlushSubnormals&) = delete;
+  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+
+ private:
+  static constexpr unsigned kFlushToZero = 0x8000;
+  static constexpr unsigned kSubnormalsAreZero = 0x40;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
 
 /// Counts the workers inside an arena.
 class Headcount : public tbb::task_scheduler_observer {
@@ -97,6 +117,7 @@ void parallel_ranges(std::size_t count, std::size_t grain,
     try {
       for (std::size_t piece = next++; piece < pieces; piece = next++) {
         poll_interrupt();
+        [[maybe_unused]] const FlushSubnormals flush;
         body(piece * grain, std::min(count, (piece + 1) * grain));
       }
     } catch (...) {

@@ -91,9 +91,8 @@ Vec2f Lens::clip(const Vec3f& a, const Vec3f& b, float margin) const {
 }
 
 Vec4f Lens::homogeneous_eye() const {
-  Vec4f point;
-  point << (orthographic ? Vec3f(-axes.col(2)) : eye), orthographic ? 0.0F : 1.0F;
-  return point;
+  const Vec3f at = orthographic ? Vec3f(-axes.col(2)) : eye;
+  return {at.x(), at.y(), at.z(), orthographic ? 0.0F : 1.0F};
 }
 
 }  // namespace inkcast

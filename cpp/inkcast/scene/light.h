@@ -24,8 +24,9 @@ struct Light {
   LightSource source;
   Rgb color{1, 1, 1};
   bool shadows = true;
-  float range = 0;                      ///< Where a point or spot light has faded out; 0 for never.
-  float decay = 2;                      ///< The power of distance by which it dims.
+  double reach = 1;  ///< The distance at which a point or spot light has just its colour.
+  double range = 0;  ///< Where a point or spot light has faded out; 0 for never.
+  float decay = 2;   ///< The power of distance by which it dims.
   std::array<float, 3> axis{0, 0, -1};  ///< The way a spot shines.
   float cos_inner = 1;
   float cos_outer = 0;

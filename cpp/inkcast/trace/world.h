@@ -37,6 +37,10 @@ struct Part {
   std::uint32_t first_object;
   /// Whether a hit counts wherever a ray meets the front of a face.
   bool opaque;
+  /// What alpha is read from; each may be null.
+  const Map* color_map;
+  const Attribute* uvs;
+  const Attribute* colors;
 };
 
 /// One part of one object.
@@ -51,7 +55,8 @@ class World {
  public:
   static constexpr std::size_t kMaxDraws = std::size_t{1} << 24U;
   /// Floats in a draw's row: `to_unit` as three rows of four, then three rows of a normal's
-  /// transform. The spare fourth places of the latter hold the object id and the handedness.
+  /// transform. The spare fourth places of the latter hold the object id, the handedness, and the
+  /// factor by which `to_unit` scales lengths.
   static constexpr int kRowWidth = 24;
 
   explicit World(std::vector<Instance> instances);
@@ -80,6 +85,12 @@ class World {
 
   /// The largest dot product of a used vertex, in unit space, with each direction.
   std::vector<float> support(std::span<const Vec3f> directions) const;
+
+  /// `T(*this)`, computed when first asked for. It takes a lock: call it outside inner loops.
+  template <class T>
+  const T& derived() const {
+    return cache_.get<T>(*this);
+  }
 
  private:
   void measure();

@@ -1,0 +1,2 @@
+from inkcast._core import expr as expr
+from inkcast._core import scene as scene

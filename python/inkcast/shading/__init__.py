@@ -1,0 +1,1 @@
+"""How a style is declared, stacked, traced into a graph and stored."""
