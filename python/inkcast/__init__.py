@@ -1,10 +1,14 @@
 """Non-photorealistic rendering for research, on the CPU: trace once, shade many."""
 
+from inkcast import effects as effects
+from inkcast import kernels as kernels
 from inkcast import shapes as shapes
 from inkcast import sl as sl
+from inkcast import styles as styles
 from inkcast.color import srgb as srgb
 from inkcast.io.load import ModelWarning as ModelWarning
 from inkcast.io.load import load as load
+from inkcast.ramp import Ramp as Ramp
 from inkcast.scene.attribute import Attribute as Attribute
 from inkcast.scene.camera import Camera as Camera
 from inkcast.scene.lights import Ambient as Ambient

@@ -1,0 +1,1 @@
+"""Effects: layers that change the whole picture, after surfaces and outlines."""
