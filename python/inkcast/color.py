@@ -21,6 +21,12 @@ _HEX = re.compile(r"#([0-9a-f]{3}|[0-9a-f]{6})")
 _PLAIN_NAMES = {"white": "#ffffff", "black": "#000000"}
 
 
+class Linear(tuple[float, float, float]):
+    """A colour that is known to be linear light, however much it looks like (255, 0, 0)."""
+
+    __slots__ = ()
+
+
 def _decode(value: float) -> float:
     return value / 12.92 if value <= 0.04045 else float(((value + 0.055) / 1.055) ** 2.4)
 
@@ -82,6 +88,8 @@ def as_color(value: Any, name: str = "color") -> RGB:
             )
         return color
 
+    if isinstance(value, Linear) and len(value) == 3 and all(map(math.isfinite, value)):
+        return value
     try:
         array = np.asarray(value)
     except ValueError:

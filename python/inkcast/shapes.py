@@ -213,7 +213,7 @@ def cube(*, material: Material | None = None) -> Mesh:
 
 
 def mascot() -> Scene:
-    """A small octopus in a wizard's hat, sitting on an ink bottle's stopper and facing +Z."""
+    """An octopus in a wizard's hat, with a brush and a bottle of ink, facing +Z."""
     from inkcast.mascot import build
 
     return build()

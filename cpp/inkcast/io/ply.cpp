@@ -140,7 +140,9 @@ class PlyReader {
   void binary_rows(Element& element, const std::vector<Layout>& layouts) {
     // Nothing is allocated for rows that the file is too short to hold.
     std::size_t shortest_row = 0;
+    std::size_t lists = 0;
     for (const Layout& layout : layouts) {
+      lists += layout.length > 0 ? 1 : 0;
       shortest_row += layout.length > 0 ? layout.length : layout.value;
     }
     if (element.count > body_.size() / shortest_row) {
@@ -150,29 +152,36 @@ class PlyReader {
     for (std::size_t c = 0; c < layouts.size(); ++c) {
       Column& column = element.columns[c];
       column.stored_type = (format_ == Format::BigEndian ? ">" : "<") + column.declared_type;
-      const std::size_t expected = element.count * layouts[c].value * (column.is_list ? 3 : 1);
-      column.bytes.reserve(std::min(expected, body_.size()));
+      const std::size_t one_each = element.count * layouts[c].value;
+      column.bytes.resize(column.is_list ? std::min(3 * one_each, body_.size() / lists) : one_each);
       if (column.is_list) column.sizes.resize(element.count);
     }
 
+    std::vector<std::size_t> filled(layouts.size());
+    std::string_view rest = body_;  // a local, which the copies below cannot alias
     for (std::size_t row = 0; row < element.count; ++row) {
       const auto take = [&](std::size_t count, std::size_t size) {
-        if (count > UINT32_MAX || count * size > body_.size()) {
-          fail("byte ", file_.size() - body_.size(), ": the file is cut short in ",
+        if (count > UINT32_MAX || count * size > rest.size()) {
+          fail("byte ", file_.size() - rest.size(), ": the file is cut short in ",
                quote(element.name), " row ", row, " of ", element.count);
         }
-        const std::string_view taken = body_.substr(0, count * size);
-        body_.remove_prefix(taken.size());
+        const std::string_view taken = rest.substr(0, count * size);
+        rest.remove_prefix(taken.size());
         return taken;
       };
       for (std::size_t c = 0; c < layouts.size(); ++c) {
         Column& column = element.columns[c];
         const std::size_t size = column.is_list ? to_unsigned(take(1, layouts[c].length)) : 1;
         const std::string_view values = take(size, layouts[c].value);
-        column.append(values.data(), values.size());
+        if (filled[c] + values.size() > column.bytes.size()) {
+          column.bytes.resize(2 * filled[c] + values.size());
+        }
+        filled[c] += values.copy(column.bytes.data() + filled[c], values.size());
         if (column.is_list) column.sizes[row] = static_cast<std::uint32_t>(size);
       }
     }
+    for (std::size_t c = 0; c < layouts.size(); ++c) element.columns[c].bytes.resize(filled[c]);
+    body_ = rest;
   }
 
   [[nodiscard]] std::size_t to_unsigned(std::string_view bytes) const {

@@ -70,8 +70,7 @@ Stl read_text(std::string_view text) {
         const std::size_t corners = (soup.positions.size() - facet_start) / 3;
         if (corners != 3) line.fail("the facet has ", corners, " vertices, not 3");
         facet_start = soup.positions.size();
-      } else if (is_keyword(word, "solid") || is_keyword(word, "end") ||
-                 is_keyword(word, "endsolid")) {
+      } else if (is_keyword(word, "solid") || is_keyword(word, "endsolid")) {
         is_open = false;
         line.rest();  // the name may be any word
       }

@@ -19,12 +19,10 @@ struct Column {
   Buffer<char> bytes;
   Buffer<std::uint32_t> sizes;  // for a list, its length in each row
 
-  void append(const void* data, std::size_t length) {
-    if (length == 0) return;
-    bytes.resize(bytes.size() + length);
-    std::memcpy(bytes.data() + bytes.size() - length, data, length);
+  void append(double value) {
+    bytes.resize(bytes.size() + sizeof value);
+    std::memcpy(&bytes[bytes.size() - sizeof value], &value, sizeof value);
   }
-  void append(double value) { append(&value, sizeof value); }
 };
 
 struct Element {

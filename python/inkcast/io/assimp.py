@@ -57,7 +57,7 @@ def _import(path: Path) -> dict[str, Any]:
 
 def _root_transform(source: Source, imported: dict[str, Any]) -> NDArray[np.float64]:
     """The root's matrix, to metres and +Y up. `up=` replaces the axes that the file states."""
-    given = imported["nodes"][0][2].astype(np.float64)
+    given: NDArray[np.float64] = imported["nodes"][0][2].astype(np.float64)
     suffix = source.path.suffix.lower()
     if suffix == ".fbx":
         # Assimp's own correction depends on its version, so it is made afresh.

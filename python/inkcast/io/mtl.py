@@ -96,7 +96,8 @@ def _read_library(source: Source, file: Path) -> dict[str, _Entry]:
     if "\0" in text.rstrip("\0"):
         raise ValueError(f"{file.name} is not UTF-8 text; save it as UTF-8")
     for number, line in enumerate(text.splitlines(), 1):
-        keyword, rest, *_ = *re.split(r"\s#", line, maxsplit=1)[0].split(None, 1), "", ""
+        statement = line.partition(" #")[0].partition("\t#")[0]
+        keyword, rest, *_ = [*statement.split(None, 1), "", ""]
         if keyword.lower() == "newmtl":
             entry = entries[rest.strip()] = _Entry(source, file)
         else:

@@ -18,7 +18,7 @@ def _as_unit(pixels: NDArray[Any]) -> NDArray[Any]:
 
 def _stretched(pixels: NDArray[Any], height: int, width: int) -> NDArray[Any]:
     rows = np.arange(height) * pixels.shape[0] // height
-    return pixels[rows[:, None], np.arange(width) * pixels.shape[1] // width]
+    return np.asarray(pixels[rows[:, None], np.arange(width) * pixels.shape[1] // width])
 
 
 def with_opacity_map(texture: Texture | None, opacity: Texture) -> Texture:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from inkcast.color import Linear
 from inkcast.io.gltf import vrm
 from inkcast.io.gltf.document import Document, Json, decode_data_uri, extension, within
 from inkcast.scene.material import Material
@@ -28,8 +29,9 @@ def _uv_transform(transform: Json) -> Any:
     return None if (matrix == np.eye(3)).all() else (_FLIP @ matrix @ _FLIP)[:2]
 
 
-def _floats(values: Sequence[float], scale: float = 1) -> tuple[float, ...]:
-    return tuple(float(value) * scale for value in values)
+def linear_color(values: Sequence[float], scale: float = 1) -> Linear:
+    red, green, blue = (float(value) * scale for value in values)
+    return Linear((red, green, blue))
 
 
 class Materials:
@@ -55,7 +57,7 @@ class Materials:
         factor, texture = pbr.get("baseColorFactor"), pbr.get("baseColorTexture")
         if older := extension(material, "KHR_materials_pbrSpecularGlossiness"):
             factor, texture = older.get("diffuseFactor"), older.get("diffuseTexture")
-        *color, opacity = _floats(factor or (1, 1, 1, 1))
+        *color, opacity = factor or (1, 1, 1, 1)
         glow = extension(material, "KHR_materials_emissive_strength") or {}
         references = {
             "normal": material.get("normalTexture"),
@@ -64,7 +66,7 @@ class Materials:
             "metallic_roughness": pbr.get("metallicRoughnessTexture"),
         }
         return Material(
-            color,
+            linear_color(color),
             self.texture(texture),
             name=material.get("name", ""),
             opacity=min(max(opacity, 0), 1),
@@ -72,7 +74,7 @@ class Materials:
             alpha_cutoff=material.get("alphaCutoff", 0.5),
             double_sided=material.get("doubleSided", False),
             unlit=extension(material, "KHR_materials_unlit") is not None,
-            emission=_floats(
+            emission=linear_color(
                 material.get("emissiveFactor", (0, 0, 0)), glow.get("emissiveStrength", 1)
             ),
             normal_scale=(references["normal"] or {}).get("scale", 1),

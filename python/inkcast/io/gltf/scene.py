@@ -9,7 +9,7 @@ import numpy as np
 
 from inkcast.io.geometry import place, unit
 from inkcast.io.gltf.document import Document, Json, extension, pick, within
-from inkcast.io.gltf.materials import Materials
+from inkcast.io.gltf.materials import Materials, linear_color
 from inkcast.io.gltf.meshes import read_mesh
 from inkcast.io.gltf.pose import compose, posed_nodes, world_transforms
 from inkcast.io.source import Source
@@ -35,7 +35,7 @@ def _camera(camera: Json, transform: NDArray[Any]) -> Any:
 def _light(light: Json, transform: NDArray[Any]) -> Any:
     from inkcast.scene.lights import PointLight, SpotLight, Sun
 
-    color = np.array(light.get("color", (1, 1, 1)), float) * light.get("intensity", 1)
+    color = linear_color(light.get("color", (1, 1, 1)), light.get("intensity", 1))
     position, behind = transform[:3, 3], unit(transform[:3, 2])
     if light["type"] == "directional":
         return Sun(behind, color)
@@ -104,7 +104,7 @@ class _Builder:
 
     def add_mesh(self, node: Json, transform: NDArray[Any]) -> None:
         description = self.document.get("meshes", node["mesh"])
-        weights = tuple(map(float, node.get("weights", description.get("weights", ()))))
+        weights = tuple(map(float, node.get("weights") or description.get("weights") or ()))
         skin = node.get("skin")
         key = node["mesh"], weights, skin
         if key not in self.meshes:
