@@ -62,7 +62,10 @@ def test_open3d(textured_obj):
     assert_is_green_pyramid(mesh)
     assert_is_green_pyramid(o3d.t.geometry.TriangleMesh.from_legacy(mesh))
     assert_is_red_on_top(o3d.io.read_triangle_mesh(textured_obj))
-    assert_is_red_on_top(o3d.t.io.read_triangle_mesh(textured_obj))
+    tensors = o3d.t.io.read_triangle_mesh(textured_obj)
+    tensors.material.set_default_properties()
+    tensors.material.texture_maps["albedo"] = o3d.t.io.read_image(textured_obj[:-3] + "png")
+    assert_is_red_on_top(tensors)
 
 
 def test_pyvista():

@@ -155,6 +155,27 @@ def test_materials(gltf, load):
     assert found.texture.uv_set == 1
 
 
+def test_cameras_and_lights(gltf, load):
+    lights = [{"type": "directional"}, {"type": "spot", "intensity": 9, "range": 4, "spot": {}}]
+    gltf.json["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
+    gltf.add("nodes", mesh=gltf.mesh())
+    lenses = {"perspective": {"yfov": np.pi / 3}, "orthographic": {"ymag": 2}}
+    for index, (kind, lens) in enumerate(lenses.items()):
+        gltf.add(
+            "nodes",
+            camera=gltf.add("cameras", type=kind, **{kind: lens}),
+            extensions={"KHR_lights_punctual": {"light": index}},
+            translation=[5, 0, 0],
+            rotation=[0, np.sqrt(0.5), 0, np.sqrt(0.5)],
+        )
+    scene = load()
+    (perspective, orthographic), (sun, spot) = scene.cameras, scene.lights
+    assert (perspective.fov, orthographic.ortho_height) == pytest.approx((60, 4))
+    assert (*perspective.eye, *perspective.target) == pytest.approx((5, 0, 0, 0, 0, 0))
+    assert (*sun.direction, *spot.direction) == pytest.approx((1, 0, 0, -1, 0, 0))
+    assert (spot.position, spot.intensity, spot.range, spot.outer) == ((5, 0, 0), 9, 4, 45)
+
+
 def test_morph_weights(gltf, load):
     lift = {"POSITION": gltf.accessor([(0, 0, 1)] * 4)}
     mesh = gltf.add("meshes", primitives=[gltf.primitive(targets=[lift, lift])], weights=[0.5, 0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -138,7 +139,9 @@ def _is_pyvista_color(name: str, values: Any) -> bool:
 
 
 def _from_pyvista(data: Any) -> Mesh:
-    surface = data if hasattr(data, "strips") else data.extract_surface()
+    # Some releases warn of a new default algorithm, and either will do.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        surface = data if hasattr(data, "strips") else data.extract_surface()
     if surface.n_strips:
         surface = surface.triangulate()
     cells = surface.GetPolys()

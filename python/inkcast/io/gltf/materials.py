@@ -29,7 +29,7 @@ def _uv_transform(transform: Json) -> Any:
     return None if (matrix == np.eye(3)).all() else (_FLIP @ matrix @ _FLIP)[:2]
 
 
-def linear_color(values: Sequence[float], scale: float = 1) -> Linear:
+def _color(values: Sequence[float], scale: float = 1) -> Linear:
     red, green, blue = (float(value) * scale for value in values)
     return Linear((red, green, blue))
 
@@ -66,7 +66,7 @@ class Materials:
             "metallic_roughness": pbr.get("metallicRoughnessTexture"),
         }
         return Material(
-            linear_color(color),
+            _color(color),
             self.texture(texture),
             name=material.get("name", ""),
             opacity=min(max(opacity, 0), 1),
@@ -74,7 +74,7 @@ class Materials:
             alpha_cutoff=material.get("alphaCutoff", 0.5),
             double_sided=material.get("doubleSided", False),
             unlit=extension(material, "KHR_materials_unlit") is not None,
-            emission=linear_color(
+            emission=_color(
                 material.get("emissiveFactor", (0, 0, 0)), glow.get("emissiveStrength", 1)
             ),
             normal_scale=(references["normal"] or {}).get("scale", 1),

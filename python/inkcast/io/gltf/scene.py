@@ -9,10 +9,12 @@ import numpy as np
 
 from inkcast.io.geometry import place, unit
 from inkcast.io.gltf.document import Document, Json, extension, pick, within
-from inkcast.io.gltf.materials import Materials, linear_color
+from inkcast.io.gltf.materials import Materials
 from inkcast.io.gltf.meshes import read_mesh
 from inkcast.io.gltf.pose import compose, posed_nodes, world_transforms
 from inkcast.io.source import Source
+from inkcast.scene.camera import Camera
+from inkcast.scene.lights import Light, PointLight, SpotLight, Sun
 from inkcast.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -22,9 +24,7 @@ _MAX_INSTANCES = 2_000_000
 _ABOUT_TURN = np.diag([-1.0, 1, -1, 1])
 
 
-def _camera(camera: Json, transform: NDArray[Any]) -> Any:
-    from inkcast.scene.camera import Camera
-
+def _camera(camera: Json, transform: NDArray[Any]) -> Camera:
     eye, up = transform[:3, 3], unit(transform[:3, 1])
     target = eye - unit(transform[:3, 2]) * max(1, float(np.linalg.norm(eye)))
     if camera["type"] == "orthographic":
@@ -32,19 +32,25 @@ def _camera(camera: Json, transform: NDArray[Any]) -> Any:
     return Camera.look_at(eye, target, up, fov=math.degrees(camera["perspective"]["yfov"]))
 
 
-def _light(light: Json, transform: NDArray[Any]) -> Any:
-    from inkcast.scene.lights import PointLight, SpotLight, Sun
-
-    color = linear_color(light.get("color", (1, 1, 1)), light.get("intensity", 1))
+def _light(light: Json, transform: NDArray[Any]) -> Light:
+    color, intensity = light.get("color", 1), light.get("intensity", 1)
     position, behind = transform[:3, 3], unit(transform[:3, 2])
     if light["type"] == "directional":
-        return Sun(behind, color)
+        return Sun(behind, color, intensity=intensity)
     reach = light.get("range") or None
     if light["type"] == "point":
-        return PointLight(position, color, range=reach)
+        return PointLight(position, color, intensity=intensity, range=reach)
     inner = math.degrees(light.get("spot", {}).get("innerConeAngle", 0))
     outer = math.degrees(light.get("spot", {}).get("outerConeAngle", math.pi / 4))
-    return SpotLight(position, -behind, color, inner=inner, outer=min(outer, 90), range=reach)
+    return SpotLight(
+        position,
+        -behind,
+        color,
+        intensity=intensity,
+        inner=min(inner, outer),
+        outer=outer,
+        range=reach,
+    )
 
 
 class _Builder:
