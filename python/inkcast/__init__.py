@@ -6,6 +6,10 @@ from inkcast import shapes as shapes
 from inkcast import sl as sl
 from inkcast import styles as styles
 from inkcast.color import srgb as srgb
+from inkcast.drawing.drawing import Drawing as Drawing
+from inkcast.drawing.find import lines as lines
+from inkcast.drawing.pen import Pen as Pen
+from inkcast.drawing.pen import Vary as Vary
 from inkcast.io.load import ModelWarning as ModelWarning
 from inkcast.io.load import load as load
 from inkcast.ramp import Ramp as Ramp

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "inkcast/scene/curvature.h"
 #include "inkcast/scene/disjoint_sets.h"
 #include "inkcast/scene/normals.h"
 #include "inkcast/scene/topology.h"
@@ -79,6 +80,42 @@ Tangents::Tangents(const Mesh& mesh) {
   attribute = attribute_from_rows(mesh, 4, std::move(values), std::move(rows));
 }
 
+struct PrincipalCurvatures {
+  explicit PrincipalCurvatures(const Mesh& mesh) {
+    const auto& surface = mesh.derived<Surface>();
+    const auto curvature = curvature_of(mesh);
+    Buffer<float> values;
+    values.reserve(2 * curvature->points.size());
+    for (const CurvaturePoint& point : curvature->points) {
+      values.insert(values.end(), {point.k1 * surface.scale, point.k2 * surface.scale});
+    }
+    attribute = attribute_from_rows(mesh, 2, std::move(values), surface.triangles);
+  }
+  Attribute attribute;
+};
+
+/// No choice of signs suits every face, so each direction is stored with both.
+struct PrincipalDirections {
+  explicit PrincipalDirections(const Mesh& mesh)
+      : attribute{Domain::Corner, 3, {}, mesh.derived<Surface>().triangles} {
+    const auto curvature = curvature_of(mesh);
+    for (const CurvaturePoint& point : curvature->points) {
+      const Vec3f& e = point.e1;
+      attribute.values.insert(attribute.values.end(),
+                              {e.x(), e.y(), e.z(), -e.x(), -e.y(), -e.z()});
+    }
+    for (Face& rows : attribute.indices) {
+      // Leaning towards one fixed direction makes most neighbouring faces agree too.
+      Vec3f first = curvature->points[rows[0]].e1;
+      if (first.dot(Vec3f(0.48F, 0.64F, 0.6F)) < 0) first = -first;
+      for (std::uint32_t& row : rows) {
+        row = 2 * row + (curvature->points[row].e1.dot(first) < 0 ? 1 : 0);
+      }
+    }
+  }
+  Attribute attribute;
+};
+
 }  // namespace
 
 const Attribute* find_attribute(const Mesh& mesh, const std::string& name) {
@@ -88,6 +125,8 @@ const Attribute* find_attribute(const Mesh& mesh, const std::string& name) {
     const Attribute* uvs = mesh.attribute("uv");
     return uvs != nullptr && uvs->width >= 2 ? &mesh.derived<Tangents>().attribute : nullptr;
   }
+  if (name == "principal_curvatures") return &mesh.derived<PrincipalCurvatures>().attribute;
+  if (name == "principal_direction") return &mesh.derived<PrincipalDirections>().attribute;
   return nullptr;
 }
 

@@ -18,35 +18,36 @@ constexpr std::size_t kGrain = 8192;
 using Row = Eigen::Map<Vec3f>;
 using ConstRow = Eigen::Map<const Vec3f>;
 
-/// The angles with these cosines and this sine, all times one length, to a quarter of a degree.
-Eigen::Array4f angles(const Eigen::Array4f& cosines, float sine) {
+/// The angle with this cosine and sine, both times one length, to a quarter of a degree.
+float angle_of(float cosine, float sine) {
   constexpr float kEighthTurn = std::numbers::pi_v<float> / 4;
-  const Eigen::Array4f ratio = cosines / (cosines.abs() + sine);
-  const Eigen::Array4f tangent = 2 * ratio.abs() - 1;
-  const Eigen::Array4f from_upright =
-      kEighthTurn + tangent * (kEighthTurn + 0.273F * (1 - tangent.abs()));
-  return 2 * kEighthTurn - from_upright * ratio / (ratio.abs() + 1e-30F);
+  const float tangent = (std::abs(cosine) - sine) / (std::abs(cosine) + sine);
+  const float from_upright =
+      kEighthTurn + tangent * (kEighthTurn + 0.273F * (1 - std::abs(tangent)));
+  return 2 * kEighthTurn - std::copysign(from_upright, cosine);
 }
 
-/// A face's weight at each corner. Weighting by angle ignores how a polygon was triangulated; by
-/// area too, it keeps a large flat face flat beside a fillet.
-Vec3f corner_weights(const Mesh& mesh, std::uint32_t face, float scale) {
+Vec3f corner_weights(const Mesh& mesh, std::uint32_t face, float scale, Weighting weighting) {
   const Vec3f a = (mesh.corner(face, 1) - mesh.corner(face, 0)) * scale;
   const Vec3f b = (mesh.corner(face, 2) - mesh.corner(face, 1)) * scale;
   const Vec3f c = (mesh.corner(face, 0) - mesh.corner(face, 2)) * scale;
   const float area = a.cross(c).norm();
-  const Eigen::Array4f all = area * angles({-c.dot(a), -a.dot(b), -b.dot(c), 1}, area);
-  return {all[0], all[1], all[2]};
+  if (weighting == Weighting::Spherical) {
+    const Eigen::Array3f sides(a.squaredNorm(), b.squaredNorm(), c.squaredNorm());
+    return (area / sides) / Eigen::Array3f(sides[2], sides[0], sides[1]);
+  }
+  return area *
+         Vec3f(angle_of(-c.dot(a), area), angle_of(-a.dot(b), area), angle_of(-b.dot(c), area));
 }
 
 /// Each fan's weighted sum of face normals, and of the weights.
-Buffer<Vec4f> sum_normals(const Mesh& mesh, const Fans& fans) {
+Buffer<Vec4f> sum_normals(const Mesh& mesh, const Fans& fans, Weighting weighting) {
   const auto& topology = mesh.derived<Topology>();
   const float scale = unit_scale(mesh);
   Buffer<Vec3f> weights(mesh.faces.size());
   parallel_for(weights.size(), kGrain, [&](std::size_t face) {
-    const bool sound = (topology.flags[face] & ~Topology::kFlipped) == 0;
-    weights[face] = sound ? corner_weights(mesh, face, scale) : Vec3f::Zero();
+    weights[face] =
+        topology.sound(face) ? corner_weights(mesh, face, scale, weighting) : Vec3f::Zero();
   });
   // One thread adds, so that the order of the sums is fixed.
   Buffer<Vec4f> sums(fans.count, Vec4f::Zero());
@@ -61,46 +62,8 @@ Buffer<Vec4f> sum_normals(const Mesh& mesh, const Fans& fans) {
 }
 
 Attribute make_normals(const Mesh& mesh) {
-  const auto& topology = mesh.derived<Topology>();
-  const auto& sharp = mesh.derived<SharpEdges>();
-  Fans fans(mesh, sharp.edges, {});
-  Buffer<Vec4f> sums = sum_normals(mesh, fans);
-
-  // Normals cancel where two surfaces touch at a point.
-  std::vector<std::uint32_t> cancelled;
-  for (std::uint32_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
-    const Vec4f& sum = sums[vertex];
-    if (sum.head<3>().squaredNorm() < 0.01F * sum.w() * sum.w()) cancelled.push_back(vertex);
-  }
-  if (!cancelled.empty()) {
-    fans = Fans(mesh, sharp.edges, cancelled);
-    sums = sum_normals(mesh, fans);
-  }
-
-  Buffer<float> values(3 * sums.size());
-  std::atomic<bool> any_missing = false;
-  parallel_for(sums.size(), kGrain, [&](std::size_t fan) {
-    const Vec3f mean = sums[fan].head<3>() / sums[fan].w();
-    const bool found = mean.squaredNorm() > 1e-8F;
-    if (!found) sums[fan].w() = 0;
-    if (!found) any_missing.store(true, std::memory_order_relaxed);
-    Row(values.data() + 3 * fan) = found ? mean.normalized() : Vec3f::UnitZ();
-  });
-
-  // The tip of a cone has no one normal: there each face keeps its own.
-  for (HalfEdge corner = 0;
-       (any_missing || !sharp.machined.empty()) && corner < topology.ring.size(); ++corner) {
-    if ((topology.flags[corner / 3] & (Topology::kCollapsed | Topology::kSliver)) != 0) continue;
-    const std::size_t fan = fans.at(corner);
-    const std::uint32_t original = (topology.live(corner / 3) ? corner : topology.ring[corner]) / 3;
-    const Vec3f& own = topology.normals[original];
-    const bool tip = !sharp.machined.empty() && sharp.machined[original] != 0 &&
-                     own.dot(ConstRow(&values[3 * fan])) < sharp.tip_cosine;
-    if (!tip && sums[fan].w() > 0) continue;
-    fans.at(corner) = static_cast<std::uint32_t>(values.size() / 3);
-    values.insert(values.end(), own.data(), own.data() + 3);
-  }
-  return attribute_from_rows(mesh, 3, std::move(values), std::move(fans.of_corner));
+  SmoothNormals smooth(mesh, Weighting::Shading);
+  return attribute_from_rows(mesh, 3, std::move(smooth.values), std::move(smooth.rows));
 }
 
 bool usable(const float* row) {
@@ -131,6 +94,49 @@ Attribute mend_normals(const Mesh& mesh, const Attribute& stored) {
 }
 
 }  // namespace
+
+SmoothNormals::SmoothNormals(const Mesh& mesh, Weighting weighting) {
+  const auto& topology = mesh.derived<Topology>();
+  const auto& sharp = mesh.derived<SharpEdges>();
+  Fans fans(mesh, sharp.edges, {});
+  Buffer<Vec4f> sums = sum_normals(mesh, fans, weighting);
+
+  // Normals cancel where two surfaces touch at a point.
+  std::vector<std::uint32_t> cancelled;
+  for (std::uint32_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
+    const Vec4f& sum = sums[vertex];
+    if (sum.head<3>().squaredNorm() < 0.01F * sum.w() * sum.w()) cancelled.push_back(vertex);
+  }
+  if (!cancelled.empty()) {
+    fans = Fans(mesh, sharp.edges, cancelled);
+    sums = sum_normals(mesh, fans, weighting);
+  }
+
+  values.resize(3 * sums.size());
+  std::atomic<bool> any_missing = false;
+  parallel_for(sums.size(), kGrain, [&](std::size_t fan) {
+    const Vec3f mean = sums[fan].head<3>() / sums[fan].w();
+    const bool found = mean.squaredNorm() > 1e-8F;
+    if (!found) sums[fan].w() = 0;
+    if (!found) any_missing.store(true, std::memory_order_relaxed);
+    Row(values.data() + 3 * fan) = found ? mean.normalized() : Vec3f::UnitZ();
+  });
+
+  // The tip of a cone has no one normal: there each face keeps its own.
+  for (HalfEdge corner = 0;
+       (any_missing || !sharp.machined.empty()) && corner < topology.ring.size(); ++corner) {
+    if ((topology.flags[corner / 3] & (Topology::kCollapsed | Topology::kSliver)) != 0) continue;
+    const std::size_t fan = fans.at(corner);
+    const std::uint32_t original = (topology.live(corner / 3) ? corner : topology.ring[corner]) / 3;
+    const Vec3f& own = topology.normals[original];
+    const bool tip = !sharp.machined.empty() && sharp.machined[original] != 0 &&
+                     own.dot(ConstRow(&values[3 * fan])) < sharp.tip_cosine;
+    if (!tip && sums[fan].w() > 0) continue;
+    fans.at(corner) = static_cast<std::uint32_t>(values.size() / 3);
+    values.insert(values.end(), own.data(), own.data() + 3);
+  }
+  rows = std::move(fans.of_corner);
+}
 
 Attribute attribute_from_rows(const Mesh& mesh, int width, Buffer<float> values,
                               Buffer<Face> rows) {

@@ -14,8 +14,7 @@ namespace {
 // In degrees, each clear of the angles of regular polygons.
 constexpr float kBent = 31;
 constexpr float kTip = 38;
-constexpr float kHard = 65;
-constexpr float kRidge = 75;
+constexpr float kHard = 69;
 constexpr float kSquare = 0.05F;  // The largest cosine that counts as a right angle's.
 
 float cosine_of(float degrees) { return std::cos(degrees * std::numbers::pi_v<float> / 180); }
@@ -88,9 +87,11 @@ class Shells {
 
 }  // namespace
 
+float bend_cosine(float degrees) { return cosine_of(std::min(degrees + 0.01F, 180.0F)) - 4e-7F; }
+
 std::vector<Bend> find_bends(const Mesh& mesh, float degrees) {
   const auto& topology = mesh.derived<Topology>();
-  const float limit = cosine_of(std::min(degrees + 0.01F, 180.0F)) - 4e-7F;
+  const float limit = bend_cosine(degrees);
   std::vector<Bend> bends;
   collect(mesh.faces.size(), 8192, bends, [&](auto begin, auto end, auto& found) {
     for_regular_edges(topology, begin, end, [&](HalfEdge edge, HalfEdge other) {
@@ -115,30 +116,33 @@ SharpEdges::SharpEdges(const Mesh& mesh)
     return ((tail_position(mesh, edge) - tail_position(mesh, next_in_face(edge))) * scale).norm();
   };
   const float hard = cosine_of(kHard);
-  const float ridge = cosine_of(kRidge);
-  float all_hard = 0;
   DisjointSets ridges(mesh.positions.size());
   for (const auto& [edge, cosine] : bends) {
-    if (cosine < hard) all_hard += length_of(edge);
-    if (cosine < ridge) ridges.join(topology.tail(edge), topology.head(edge));
+    if (cosine < hard) ridges.join(topology.tail(edge), topology.head(edge));
   }
-  if (all_hard == 0) return;
-
-  Shells shells(mesh, 4 * all_hard * all_hard);
   std::vector<float> ridge_lengths(mesh.positions.size());
+  const auto ridge_length = [&](HalfEdge edge) -> float& {
+    return ridge_lengths[ridges.find(topology.tail(edge))];
+  };
+  float longest = 0;
+  for (const auto& [edge, cosine] : bends) {
+    if (cosine < hard) longest = std::max(longest, ridge_length(edge) += length_of(edge));
+  }
+  if (longest == 0) return;
+
+  // A shell whose side is many times the longest ridge has nothing sharp about it.
+  Shells shells(mesh, 25 * longest * longest);
   for (const auto& [edge, cosine] : bends) {
     const float length = length_of(edge);
     Shell& shell = shells.around(edge / 3);
     shell.bent_length += length;
     if (cosine < hard) shell.hard_length += length;
     if (std::abs(cosine) < kSquare) shell.square_length += length;
-    if (cosine < ridge) ridge_lengths[ridges.find(topology.tail(edge))] += length;
   }
-
   for (const auto& [edge, cosine] : bends) {
     const Shell& shell = shells.around(edge / 3);
-    const float ridge_length = cosine < ridge ? ridge_lengths[ridges.find(topology.tail(edge))] : 0;
-    if (shell.machined() || ridge_length > std::sqrt(shell.area) / 2) edges.push_back(edge);
+    if (shell.machined() || (cosine < hard && ridge_length(edge) > std::sqrt(shell.area)))
+      edges.push_back(edge);
   }
   if (edges.empty()) return;
   machined.resize(mesh.faces.size());

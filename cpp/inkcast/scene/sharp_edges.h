@@ -13,8 +13,11 @@ struct Bend {
   float cosine;
 };
 
-/// The regular edges that bend by more than `degrees`. One that bends by just that is left out,
-/// however it is rounded.
+/// The cosine below which an edge bends by more than `degrees`. One that bends by just that is
+/// left out, however it is rounded.
+float bend_cosine(float degrees);
+
+/// The regular edges that bend by more than `degrees`.
 std::vector<Bend> find_bends(const Mesh& mesh, float degrees);
 
 /// Where a mesh is not meant to be smooth: at its `crease_angle`, or else as its shape suggests.

@@ -67,12 +67,12 @@ std::uint32_t spread_bits(std::uint32_t bits) {
 /// A number that is close for close planes: `bits` for each octahedral coordinate of the normal,
 /// with the offset's `bits - 1` above the finest two of those.
 std::uint32_t plane_key(const Vec3f& normal, PlaneCode code, unsigned bits) {
-  const Vec3f n = normal / normal.cwiseAbs().sum();
+  const Vec3f n = normal * (1 / normal.cwiseAbs().sum());
   const float half = 0.4999F * static_cast<float>(1U << bits);
   const auto u = static_cast<std::uint32_t>((n.x() + n.y() + 1) * half);
   const auto v = static_cast<std::uint32_t>((n.x() - n.y() + 1) * half);
   const std::uint32_t direction =
-      (n.z() < 0 ? 1U << (2 * bits) : 0) | spread_bits(u) << 1U | spread_bits(v);
+      static_cast<unsigned>(n.z() < 0) << (2 * bits) | spread_bits(u) << 1U | spread_bits(v);
   const std::uint32_t offset = code >> (32 - (bits - 1));
   return ((direction >> 4U) << (bits - 1) | offset) << 4U | (direction & 15U);
 }
@@ -111,10 +111,11 @@ SilhouetteTree::SilhouetteTree(const Mesh& mesh)
   parallel_for(faces, kGrain, [&](std::size_t face) {
     const Vec3f& n = topology.normals[face];
     const float offset = n.dot(centre - mesh.positions[mesh.faces[face][0]]) * per_radius;
-    const Eigen::Array4f plane(n.x(), n.y(), n.z(), std::clamp(offset, -1.0F, 1.0F));
-    const Eigen::Array4i bytes = (plane * kSteps + 128.5F).cast<int>();
-    planes[face] = 0;
-    for (unsigned i = 0; i < 4; ++i) planes[face] |= static_cast<PlaneCode>(bytes[i]) << (8 * i);
+    const auto byte = [](float value) {
+      return static_cast<PlaneCode>(static_cast<int>(value * kSteps + 128.5F));
+    };
+    planes[face] = byte(n.x()) | byte(n.y()) << 8U | byte(n.z()) << 16U |
+                   byte(std::clamp(offset, -1.0F, 1.0F)) << 24U;
     keys[face] = plane_key(n, planes[face], bits);
   });
 

@@ -25,14 +25,16 @@ void sort_spokes(std::vector<Spoke>& spokes) {
     std::ranges::sort(spokes);
     return;
   }
-  // Counting ranks takes no branch on the data, and is several times faster for a usual vertex.
-  std::array<Spoke, kFew> sorted;  // NOLINT(*-member-init)
-  for (const Spoke spoke : spokes) {
-    std::size_t rank = 0;
-    for (const Spoke other : spokes) rank += other < spoke ? 1 : 0;
-    sorted[rank] = spoke;
+  // An insertion sort that takes no branch on the data: several times faster for a usual vertex.
+  for (std::size_t i = 1; i < spokes.size(); ++i) {
+    Spoke carried = spokes[i];
+    for (std::size_t j = 0; j < i; ++j) {
+      const Spoke held = spokes[j];
+      spokes[j] = held < carried ? held : carried;
+      carried = held < carried ? carried : held;
+    }
+    spokes[i] = carried;
   }
-  std::copy_n(sorted.begin(), spokes.size(), spokes.begin());
 }
 
 /// Links the half-edges of one edge into a cycle that leaves out duplicate faces.
@@ -57,14 +59,15 @@ void link_edge(Topology& topology, std::span<Spoke> spokes) {
 void link_faces(Topology& topology) {
   // `ring` first serves as the links of a list of half-edges for each lower end.
   Buffer<HalfEdge> lists(topology.weld.size(), kNone);
+  Buffer<std::uint32_t> higher(topology.ring.size());
   for (std::uint32_t face = 0; face < topology.flags.size(); ++face) {
-    const Face& given = topology.faces[face];
-    const Face v{topology.weld[given[0]], topology.weld[given[1]], topology.weld[given[2]]};
+    const Face v{topology.tail(3 * face), topology.tail(3 * face + 1), topology.tail(3 * face + 2)};
     const bool collapsed = v[0] == v[1] || v[1] == v[2] || v[2] == v[0];
     topology.flags[face] = collapsed ? Topology::kCollapsed : 0;
     for (std::uint32_t corner = 0; corner < 3; ++corner) {
       const HalfEdge edge = 3 * face + corner;
       const std::uint32_t lower = std::min(v[corner], v[(corner + 1) % 3]);
+      higher[edge] = std::max(v[corner], v[(corner + 1) % 3]);
       topology.ring[edge] = collapsed ? edge : std::exchange(lists[lower], edge);
     }
   }
@@ -73,8 +76,7 @@ void link_faces(Topology& topology) {
     for (std::size_t vertex = begin; vertex < end; ++vertex) {
       spokes.clear();
       for (HalfEdge edge = lists[vertex]; edge != kNone; edge = topology.ring[edge]) {
-        const Spoke higher = topology.tail(edge) ^ topology.head(edge) ^ vertex;
-        spokes.push_back(higher << 32U | edge);
+        spokes.push_back(Spoke{higher[edge]} << 32U | edge);
       }
       sort_spokes(spokes);
       for (std::size_t from = 0, to = 0; from < spokes.size(); from = to) {
@@ -203,7 +205,7 @@ float unit_scale(const Mesh& mesh) {
 }
 
 Topology::Topology(const Mesh& mesh)
-    : faces(mesh.faces.data()),
+    : corners(reinterpret_cast<const std::uint32_t*>(mesh.faces.data())),
       weld(weld_equal(mesh.positions)),
       ring(3 * mesh.faces.size()),
       regular(mesh.faces.size()),

@@ -11,7 +11,7 @@ inline HalfEdge next_in_face(HalfEdge edge) { return edge % 3 == 2 ? edge - 2 : 
 inline HalfEdge previous_in_face(HalfEdge edge) { return edge % 3 == 0 ? edge + 2 : edge - 1; }
 /// The vertex where a half-edge starts. A half-edge also names that corner of its face.
 inline std::uint32_t tail_of(const Mesh& mesh, HalfEdge edge) {
-  return mesh.faces[edge / 3][edge % 3];
+  return reinterpret_cast<const std::uint32_t*>(mesh.faces.data())[edge];
 }
 inline const Vec3f& tail_position(const Mesh& mesh, HalfEdge edge) {
   return mesh.positions[tail_of(mesh, edge)];
@@ -37,9 +37,11 @@ struct Topology {
 
   /// Whether a face is part of the surface: neither collapsed nor a duplicate.
   bool live(std::uint32_t face) const { return (flags[face] & (kCollapsed | kDuplicate)) == 0; }
+  /// Whether it is live and has an area.
+  bool sound(std::uint32_t face) const { return (flags[face] & ~kFlipped) == 0; }
   bool flipped(std::uint32_t face) const { return (flags[face] & kFlipped) != 0; }
   /// The welded vertex where a half-edge starts.
-  std::uint32_t tail(HalfEdge edge) const { return weld[faces[edge / 3][edge % 3]]; }
+  std::uint32_t tail(HalfEdge edge) const { return weld[corners[edge]]; }
   std::uint32_t head(HalfEdge edge) const { return tail(next_in_face(edge)); }
   /// Whether exactly two live faces meet there.
   bool manifold(HalfEdge edge) const { return ring[edge] != edge && ring[ring[edge]] == edge; }
@@ -52,7 +54,7 @@ struct Topology {
     return tail(other) == vertex ? other : next_in_face(other);
   }
 
-  const Face* faces;
+  const std::uint32_t* corners;  ///< The mesh's faces, end to end.
   /// For each vertex, the lowest one at the same place: its welded vertex.
   Buffer<std::uint32_t> weld;
   /// For each half-edge, the next one on the same edge, in a cycle: itself on a border. That of a

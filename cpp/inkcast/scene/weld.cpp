@@ -15,16 +15,6 @@ namespace {
 constexpr std::uint32_t kEmpty = ~0U;
 constexpr std::size_t kGrain = 8192;
 
-std::uint64_t hash_of(const Vec3f& position) {
-  std::uint64_t hash = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    // Adding zero turns -0 into 0.
-    hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint32_t>(position[axis] + 0.0F)) *
-           0x9E3779B97F4A7C15ULL;
-  }
-  return hash;
-}
-
 }  // namespace
 
 Buffer<std::uint32_t> weld_equal(std::span<const Vec3f> positions) {
@@ -34,7 +24,7 @@ Buffer<std::uint32_t> weld_equal(std::span<const Vec3f> positions) {
   Buffer<std::uint32_t> weld(positions.size());
   parallel_for(positions.size(), kGrain, [&](std::size_t v) {
     const auto vertex = static_cast<std::uint32_t>(v);
-    std::size_t slot = hash_of(positions[v]) >> shift;
+    std::size_t slot = hash_position(positions[v]) >> shift;
     for (;;) {
       const std::atomic_ref<std::uint32_t> entry(table[slot]);
       std::uint32_t held = entry.load(std::memory_order_relaxed);

@@ -1,0 +1,99 @@
+#include "inkcast/lines/edge_lines.h"
+
+#include <limits>
+#include <mutex>
+
+#include "inkcast/scene/collect.h"
+#include "inkcast/scene/sharp_edges.h"
+
+namespace inkcast {
+namespace {
+
+/// The bends over the smallest angle that has been asked for, from which larger ones are picked.
+struct KnownBends {
+  explicit KnownBends(const Mesh& /*mesh*/) {}
+  mutable std::mutex mutex;
+  mutable float degrees = std::numeric_limits<float>::infinity();
+  mutable std::vector<Bend> bends;
+};
+
+}  // namespace
+
+Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind, const Vec3f& from,
+                     const Vec3f& to) {
+  const Topology& topology = *shape.topology;
+  const std::uint32_t face = edge / 3;
+  const std::uint32_t other = topology.ring[edge] / 3;
+  const bool front = shape.facing(face);
+  Vec3f normal = topology.normals[face];
+  bool turn = !front;
+  if (topology.manifold(edge) && topology.agree(edge, topology.ring[edge])) {
+    const Vec3f between = normal + topology.normals[other];
+    if (front != shape.facing(other)) {
+      // Both faces lie to one side in the picture, and the line is seen from the other.
+      const Vec3f along =
+          tail_position(*shape.mesh, next_in_face(edge)) - tail_position(*shape.mesh, edge);
+      turn = (normal.cross(topology.normals[other]).dot(along) >= 0) == topology.flipped(face);
+    }
+    if (between.squaredNorm() > 1e-8F) {
+      normal = between.normalized();
+    } else {
+      turn = !front;
+    }
+  }
+  return {{from, to}, shape.rotation * (turn ? Vec3f(-normal) : normal), shape.id, face, kind};
+}
+
+Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind) {
+  return edge_segment(shape, edge, kind, shape.unit(shape.topology->tail(edge)),
+                      shape.unit(shape.topology->head(edge)));
+}
+
+bool edge_shows(const Shape& shape, HalfEdge edge) {
+  HalfEdge each = edge;
+  do {
+    if (!shape.culled(each / 3)) return true;
+    each = shape.topology->ring[each];
+  } while (each != edge);
+  return false;
+}
+
+std::vector<HalfEdge> find_creases(const Mesh& mesh, float degrees) {
+  const auto& topology = mesh.derived<Topology>();
+  const auto& known = mesh.derived<KnownBends>();
+  const std::scoped_lock lock(known.mutex);
+  if (degrees < known.degrees) {
+    known.bends = find_bends(mesh, degrees);
+    known.degrees = degrees;
+  }
+  const float limit = bend_cosine(degrees);
+  std::vector<HalfEdge> creases;
+  for (const Bend& bend : known.bends) {
+    if (bend.cosine < limit) creases.push_back(bend.edge);
+  }
+  for (const HalfEdge edge : topology.irregular) {
+    const float cosine = topology.normals[edge / 3].dot(topology.normals[topology.ring[edge] / 3]);
+    // Two faces meet here only where a one-sided surface closes, with their normals opposed.
+    if (!topology.manifold(edge) || -cosine < limit) creases.push_back(edge);
+  }
+  return creases;
+}
+
+MaterialEdges::MaterialEdges(const Mesh& mesh) {
+  if (mesh.face_materials.empty()) return;
+  const auto& topology = mesh.derived<Topology>();
+  collect(mesh.faces.size(), 8192, edges, [&](auto begin, auto end, auto& found) {
+    for_regular_edges(topology, begin, end, [&](HalfEdge edge, HalfEdge other) {
+      if (mesh.material_of(edge / 3) != mesh.material_of(other / 3)) found.push_back(edge);
+    });
+  });
+  for (const HalfEdge edge : topology.irregular) {
+    HalfEdge other = topology.ring[edge];
+    while (other != edge && mesh.material_of(other / 3) == mesh.material_of(edge / 3)) {
+      other = topology.ring[other];
+    }
+    if (other != edge) edges.push_back(edge);
+  }
+}
+
+}  // namespace inkcast

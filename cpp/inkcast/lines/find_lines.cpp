@@ -1,0 +1,256 @@
+#include "inkcast/lines/find_lines.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "inkcast/lines/contours.h"
+#include "inkcast/lines/cutouts.h"
+#include "inkcast/lines/edge_lines.h"
+#include "inkcast/lines/feature_lines.h"
+#include "inkcast/lines/intersections.h"
+#include "inkcast/scene/collect.h"
+#include "inkcast/scene/silhouettes.h"
+
+namespace inkcast {
+namespace {
+
+/// What is to be found, and how it is to be hidden.
+struct Plan : LineOptions {
+  explicit Plan(const LineOptions& options)
+      : LineOptions(options),
+        curvature(wants(LineKind::Suggestive) || wants(LineKind::Ridge) ||
+                  wants(LineKind::Valley) || wants(LineKind::ApparentRidge)),
+        contours(wants(LineKind::Contour) ||
+                 (wants(LineKind::ApparentRidge) && !wants(LineKind::Silhouette))),
+        surface(contours || curvature || wants(LineKind::Isophote)),
+        smooth(contours && !wants(LineKind::Silhouette)) {}
+
+  bool curvature;
+  bool contours;  ///< A contour is also an apparent ridge, of infinite strength.
+  bool surface;
+  bool smooth;  ///< Whether lines end on contours, and not on silhouettes.
+};
+
+/// Segments to draw, and the outlines that may hide plain and smooth ones.
+struct Found {
+  Segments lines;
+  std::array<std::vector<Projected>, 2> outlines;
+};
+
+/// Clips a segment to the picture. Says whether anything is left.
+bool clip(const Lens& lens, float margin, Segment& segment, Projected& picture) {
+  picture = project(lens, segment);
+  const auto inside = [&](const Vec3f& place) {
+    const float depth = lens.orthographic ? -place.z() : 1 / place.z();
+    return std::min({place.x(), place.y(), static_cast<float>(lens.width) - place.x(),
+                     static_cast<float>(lens.height) - place.y(), depth - lens.near,
+                     lens.far - depth}) > 0;
+  };
+  if (!inside(picture.from) || !inside(picture.to)) {
+    const Vec2f kept = lens.clip(segment.ends[0], segment.ends[1], margin);
+    if (!(kept.x() < kept.y())) return false;
+    segment = segment.part(kept.x(), kept.y());
+    picture = project(lens, segment);
+    // Right at the eye, rounding can throw a point anywhere.
+    const float reach = 2 * (static_cast<float>(lens.width + lens.height) + margin);
+    if (!(picture.from.head<2>().norm() < reach && picture.to.head<2>().norm() < reach))
+      return false;
+    if (!lens.orthographic && std::min(picture.from.z(), picture.to.z()) <= 0) return false;
+  }
+  return segment.ends[0] != segment.ends[1];
+}
+
+/// Finds the lines of one shape.
+class Finder {
+ public:
+  Finder(const World& world, const Lens& lens, const Plan& plan, const Shape& shape, Found& found)
+      : world_(world),
+        lens_(lens),
+        plan_(plan),
+        shape_(shape),
+        topology_(*shape.topology),
+        found_(found) {}
+
+  void find_all() {
+    find_outlines();
+    if (plan_.contours) find_smooth_outlines();
+    if (plan_.wants(LineKind::Crease)) {
+      for (const HalfEdge edge : find_creases(*shape_.mesh, plan_.crease_angle))
+        draw_rest(edge, LineKind::Crease);
+    }
+    if (plan_.wants(LineKind::Material)) {
+      for (const HalfEdge edge : shape_.object->mesh->derived<MaterialEdges>().edges) {
+        draw_rest(edge, LineKind::Material);
+      }
+    }
+    find_surface_lines();
+  }
+
+ private:
+  enum Role : std::uint8_t { kLine = 1, kPlainOutline = 2, kSmoothOutline = 4 };
+
+  void add(Segment segment, unsigned roles) {
+    Projected picture;
+    if (!clip(lens_, plan_.margin, segment, picture)) return;
+    segment.smooth = plan_.smooth || segment.kind == LineKind::Contour;
+    if ((roles & kLine) != 0) found_.lines.push_back(segment);
+    if ((roles & kPlainOutline) != 0 && !plan_.smooth) found_.outlines[0].push_back(picture);
+    if ((roles & kSmoothOutline) != 0 && plan_.contours) found_.outlines[1].push_back(picture);
+  }
+
+  /// Marks an edge as drawn. Says whether it was not before.
+  bool claim(HalfEdge edge) {
+    if (drawn_.empty()) drawn_.resize(topology_.ring.size());
+    if (drawn_[edge]) return false;
+    for (HalfEdge each = edge; !drawn_[each]; each = topology_.ring[each]) drawn_[each] = true;
+    return true;
+  }
+
+  void find_outlines() {
+    std::vector<HalfEdge> edges;
+    find_silhouettes(*shape_.mesh, shape_.eye, edges);
+    found_.lines.reserve(found_.lines.size() + edges.size() * 5 / 4);
+    for (const HalfEdge edge : edges) {
+      const bool border = topology_.ring[edge] == edge;
+      const bool regular = topology_.manifold(edge) && topology_.agree(edge, topology_.ring[edge]);
+      if (regular && plan_.smooth) continue;
+      // An edge that the smooth surface does not cross serves as a contour too.
+      const LineKind kind = border                              ? LineKind::Border
+                            : plan_.wants(LineKind::Silhouette) ? LineKind::Silhouette
+                                                                : LineKind::Contour;
+      const bool wanted = kind == LineKind::Contour ? plan_.contours : plan_.wants(kind);
+      const bool line = wanted && edge_shows(shape_, edge) && claim(edge);
+      add(edge_segment(shape_, edge, kind),
+          (line ? kLine : 0) | kPlainOutline | (regular ? 0 : kSmoothOutline));
+    }
+    if (world_.opaque()) return;
+    Segments cutouts;
+    world_.derived<CutoutBorders>().place(world_, shape_, cutouts);
+    const unsigned roles =
+        (plan_.wants(LineKind::Border) ? kLine : 0) | kPlainOutline | kSmoothOutline;
+    for (const Segment& segment : cutouts) add(segment, roles);
+  }
+
+  void find_smooth_outlines() {
+    Segments contours;
+    find_contours(shape_, contours);
+    for (const Segment& segment : contours) add(segment, kLine | kSmoothOutline);
+    for (const HalfEdge edge : shape_.surface->cuts) {
+      const std::vector<EdgeStretch> stretches = contour_stretches(shape_, edge);
+      if (std::ranges::none_of(stretches, [](const EdgeStretch& each) {
+            return each.contour || each.segment.tucked;
+          }))
+        continue;
+      const bool line = claim(edge);
+      for (const auto& [segment, contour] : stretches) {
+        if (contour) add(segment, (line ? kLine : 0) | kSmoothOutline);
+        if (!contour && line) remainders_.emplace(edge, segment);
+      }
+    }
+  }
+
+  /// Draws whatever of an edge has not been drawn as another kind.
+  void draw_rest(HalfEdge edge, LineKind kind) {
+    if (!edge_shows(shape_, edge)) return;
+    if (claim(edge)) add(edge_segment(shape_, edge, kind), kLine);
+    const auto [first, last] = remainders_.equal_range(edge);
+    for (auto each = first; each != last; ++each) {
+      each->second.kind = kind;
+      add(each->second, kLine);
+    }
+    remainders_.erase(first, last);
+  }
+
+  void find_surface_lines() {
+    Segments lines;
+    if (plan_.curvature) {
+      const auto curvature = curvature_of(*shape_.mesh, plan_.smoothing);
+      if (plan_.wants(LineKind::Suggestive))
+        find_suggestive_contours(shape_, *curvature, plan_.threshold(LineKind::Suggestive), lines);
+      for (const LineKind kind : {LineKind::Ridge, LineKind::Valley}) {
+        if (plan_.wants(kind)) find_ridges(shape_, *curvature, kind, plan_.threshold(kind), lines);
+      }
+      if (plan_.wants(LineKind::ApparentRidge))
+        find_apparent_ridges(shape_, *curvature, plan_.threshold(LineKind::ApparentRidge), lines);
+    }
+    if (plan_.wants(LineKind::Isophote)) find_isophotes(shape_, plan_.light, plan_.levels, lines);
+    for (const Segment& segment : lines) add(segment, kLine);
+  }
+
+  const World& world_;
+  const Lens& lens_;
+  const Plan& plan_;
+  const Shape& shape_;
+  const Topology& topology_;
+  Found& found_;
+  std::vector<bool> drawn_;
+  /// The stretches of claimed edges that are no contour.
+  std::multimap<HalfEdge, Segment> remainders_;
+};
+
+void add_intersections(const World& world, const Lens& lens, const Plan& plan,
+                       std::span<const Shape> shapes, Segments& out) {
+  for (const auto& [ends, objects, faces] : world.derived<Intersections>().cuts) {
+    const Shape& first = shapes[objects[0]];
+    const Shape& second = shapes[objects[1]];
+    if (first.culled(faces[0]) || second.culled(faces[1])) continue;
+    const Vec3f normal = first.normal_to_eye(faces[0]) + second.normal_to_eye(faces[1]);
+    Segment segment{ends,     normal.normalized(),    objects[0],
+                    faces[0], LineKind::Intersection, plan.smooth};
+    Projected picture;
+    if (clip(lens, plan.margin, segment, picture)) out.push_back(segment);
+  }
+}
+
+template <class Vector>
+void append(Vector& all, Vector& more) {
+  if (all.empty()) {
+    all = std::move(more);
+  } else {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+}
+
+}  // namespace
+
+Strokes find_lines(const World& world, const Lens& lens, const LineOptions& options) {
+  const Plan plan(options);
+  const std::size_t count = world.objects().size();
+  const std::size_t grain = count / 64 + 1;
+  std::vector<Shape> shapes;
+  collect(count, grain, shapes, [&](std::size_t begin, std::size_t end, auto& found) {
+    for (auto id = static_cast<std::uint32_t>(begin); id < end; ++id) {
+      found.emplace_back(world, id, lens.homogeneous_eye());
+      if (plan.surface) found.back().smooth();
+    }
+  });
+  std::vector<Found> batches((count + grain - 1) / grain);
+  parallel_for(count, grain, [&](std::size_t id) {
+    Finder(world, lens, plan, shapes[id], batches[id / grain]).find_all();
+  });
+  Found all;
+  for (Found& batch : batches) {
+    append(all.lines, batch.lines);
+    for (int i = 0; i < 2; ++i) append(all.outlines[i], batch.outlines[i]);
+  }
+  if (plan.wants(LineKind::Intersection)) add_intersections(world, lens, plan, shapes, all.lines);
+  if (!world.opaque()) trim_cutouts(world, lens, shapes, all.lines);
+
+  std::optional<Chains> chains;
+  std::optional<std::array<Crossings, 2>> crossings;
+  parallel_for(2, 1, [&](std::size_t job) {
+    if (job == 0) chains.emplace(pair_equal_ends(all.lines));
+    if (job == 1) crossings = {Crossings(all.outlines[0]), Crossings(all.outlines[1])};
+  });
+  const std::vector<Stretch> stretches =
+      split_by_sight(lens, Sight(world, lens, shapes), all.lines, *chains, *crossings);
+  Strokes strokes = make_strokes(lens, all.lines, stretches, plan.hidden, plan.shortest);
+  for (Stroke& stroke : strokes.strokes) {
+    if (stroke.kind == LineKind::Contour && !plan.wants(LineKind::Contour))
+      stroke.kind = LineKind::ApparentRidge;
+  }
+  return strokes;
+}
+
+}  // namespace inkcast

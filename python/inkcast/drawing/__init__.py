@@ -1,0 +1,1 @@
+"""Line drawings: strokes as data, pens, and raster, SVG and PDF output."""
