@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "expr_caster.h"
+#include "given.h"
 #include "inkcast/core/error.h"
 #include "inkcast/core/simd.h"
 #include "inkcast/expr/functions.h"
@@ -50,6 +51,8 @@ Expr from_rows(const std::vector<Row>& rows, const std::vector<std::size_t>& out
     Operands args;
     std::ranges::transform(places, args.begin(), earlier);
     const Op op = op_named(op_name);
+    // Its operand is an unchecked index into memory.
+    if (op == Op::Gather) fail("op 'gather' is the renderer's own");
     nodes.push_back(op == Op::Const ? constant(value) : make_node(op, args, name, index));
   }
   std::vector<Expr> parts;
@@ -89,31 +92,10 @@ Expr substitute(E expr, const std::map<std::string, std::vector<Expr>>& leaves) 
   }));
 }
 
-/// Names bound to what Python passed to `evaluate`.
-struct Given : Bindings {
-  Values param(const Leaf& leaf) const override {
-    const auto found = params.find(leaf.name);
-    if (found == params.end() || leaf.index >= std::ssize(found->second)) {
-      fail("no value was given for parameter '", leaf.name, "'");
-    }
-    return {&found->second[leaf.index]};
-  }
-  Table table(const std::string& name) const override { fail("there is no table '", name, "'"); }
-  const Texture& texture(const std::string& name) const override {
-    if (!textures.contains(name) || !textures.at(name)) fail("there is no texture '", name, "'");
-    return *textures.at(name);
-  }
-  std::map<std::string, std::vector<float>> params;
-  std::map<std::string, std::shared_ptr<Texture>> textures;
-};
-
 py::array_t<float> evaluate(E expr, std::size_t count,
-                            const std::map<std::string, Array<float>>& inputs,
-                            std::map<std::string, std::vector<float>> params,
-                            std::map<std::string, std::shared_ptr<Texture>> textures) {
-  Given given;
-  given.params = std::move(params);
-  given.textures = std::move(textures);
+                            const std::map<std::string, Array<float>>& inputs, Given::Params params,
+                            Given::Textures textures) {
+  const Given given(std::move(params), std::move(textures));
   const auto tape = std::make_shared<const Tape>(expr.nodes(), [](const Node&) { return false; });
   std::vector<Buffer<float>> columns;
   std::vector<const float*> pointers;

@@ -10,6 +10,7 @@ void bind_scene(pybind11::module_ m);
 void bind_expr(pybind11::module_ m);
 void bind_kernels(pybind11::module_ m);
 void bind_lines(pybind11::module_ m);
+void bind_fit(pybind11::module_ m);
 
 }  // namespace inkcast
 
@@ -21,4 +22,5 @@ PYBIND11_MODULE(_core, m) {
   inkcast::bind_expr(m.def_submodule("expr"));
   inkcast::bind_kernels(m.def_submodule("kernels"));
   inkcast::bind_lines(m.def_submodule("lines"));
+  inkcast::bind_fit(m.def_submodule("fit"));
 }

@@ -52,7 +52,7 @@ Expr chain_rule(const NodePtr& node, const std::array<Expr, 3>& changes) {
     case Op::Sqrt:
       return where(branch(a, 0), 0, 0.5 * inversesqrt(a) * da);
     case Op::Rsqrt:
-      return (-0.5 * da * y) * y * y;
+      return where(branch(a, 0), 0, (-0.5 * da * y) * y * y);
     case Op::Exp:
       return y * da;
     case Op::Log:

@@ -28,12 +28,15 @@ class Graph:
 
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.data = dict(data)
-        self._rows = [(op, list(args), name, k, float(v)) for op, args, name, k, v in data["nodes"]]
         self._textures = {
             name: (Texture.from_dict(texture), use)
             for name, (texture, use) in data["textures"].items()
         }
-        native.from_rows(self._rows, data["outputs"])
+        try:
+            self._rows = [(op, list(at), name, k, float(v)) for op, at, name, k, v in data["nodes"]]
+            native.from_rows(self._rows, data["outputs"])
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"this stored shader is damaged: {error!s:.200}") from None
 
     @classmethod
     def of(cls, build: Callable[[], Any], offers: Any = None) -> Graph:
@@ -191,5 +194,5 @@ def style_from_dict(data: Mapping[str, Any]) -> Style:
             [_layer_from_dict(layer) for layer in data["layers"]],
             [Part(p["label"], p["by"], style_from_dict(p["style"])) for p in data.get("parts", ())],
         )
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ValueError(f"this stored style is damaged: {error!r}") from None
+    except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"this stored style is damaged: {error!r:.300}") from None
