@@ -6,12 +6,15 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inkcast.checks import nearest
 from inkcast.scene.material import Material
 from inkcast.shading.layer import ROLES, Factory, Layer, UnknownParameter
 from inkcast.shading.params import Param
+
+if TYPE_CHECKING:
+    from inkcast.exporting import Source
 
 _ORDER = {role: place for place, role in enumerate(ROLES)}
 
@@ -174,6 +177,16 @@ class Style:
         from inkcast.shading.storage import style_from_dict
 
         return style_from_dict(data)
+
+    def export(self, language: str, *, omit: str | Iterable[str] = (), scene: Any = None) -> Source:
+        """The style as "glsl", "hlsl" (for Unity) or "godot" source: a str that has `.save(path)`.
+
+        Outlines and effects are refused unless `omit` names them. `scene` gives the sizes of the
+        attributes that a shader reads. See docs/export.md.
+        """
+        from inkcast.exporting import export
+
+        return export(self, language, omit=omit, scene=scene)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Style.from_dict, (self.to_dict(),)
