@@ -173,7 +173,38 @@ def dae(vertices, faces, up="Y_UP", metres=1.0):
 """.encode()
 
 
-def fbx(vertices, faces, z_up=False, centimetres=1.0):
+# The model is bound 100 up, to a bone at the origin that has since made a quarter turn about Z.
+_FBX_SKIN = """Model: 3, "Model::bone", "LimbNode" {{
+Properties70:  {{
+P: "Lcl Rotation", "Lcl Rotation", "", "A",0,0,90
+}}
+}}
+Deformer: 4, "Deformer::skin", "Skin" {{
+}}
+Deformer: 5, "SubDeformer::cluster", "Cluster" {{
+Indexes: *{count} {{
+a: {indices}
+}}
+Weights: *{count} {{
+a: {weights}
+}}
+Transform: *16 {{
+a: 1,0,0,0,0,1,0,0,0,0,1,0,0,100,0,1
+}}
+TransformLink: *16 {{
+a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1
+}}
+}}"""
+
+
+def fbx(vertices, faces, z_up=False, centimetres=1.0, skinned=False):
+    skin = lift = links = ""
+    if skinned:
+        count = len(vertices)
+        numbers, ones = ",".join(map(str, range(count))), ",".join("1" * count)
+        skin = _FBX_SKIN.format(count=count, indices=numbers, weights=ones)
+        lift = 'Properties70:  {\nP: "Lcl Translation", "Lcl Translation", "", "A",0,100,0\n}'
+        links = 'C: "OO",3,0\nC: "OO",4,1\nC: "OO",5,4\nC: "OO",3,5'
     indices = np.array(faces, int)
     indices[:, 2] = ~indices[:, 2]  # the mark of a polygon's last corner
     axes = {"UpAxis": 1, "UpAxisSign": 1, "FrontAxis": 2, "FrontAxisSign": 1}
@@ -201,10 +232,13 @@ a: {words(indices).replace(" ", ",")}
 }}
 Model: 2, "Model::thing", "Mesh" {{
 Version: 232
+{lift}
 }}
+{skin}
 }}
 Connections:  {{
 C: "OO",2,0
 C: "OO",1,2
+{links}
 }}
 """.encode()

@@ -3,6 +3,7 @@
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <assimp/version.h>
 
 #include <assimp/Importer.hpp>
 #include <span>
@@ -103,7 +104,7 @@ py::list nodes_of(const aiNode* root) {
   return nodes;
 }
 
-py::dict numbers_of(const aiMetadata* metadata) {
+py::dict metadata_of(const aiMetadata* metadata) {
   py::dict result;
   for (unsigned i = 0; metadata != nullptr && i < metadata->mNumProperties; ++i) {
     const auto store = [&](auto value) {
@@ -112,6 +113,8 @@ py::dict numbers_of(const aiMetadata* metadata) {
     store(std::int32_t{});
     store(float{});
     store(double{});
+    if (aiString text; metadata->Get(i, text))
+      result[bytes_of(metadata->mKeys[i])] = bytes_of(text);
   }
   return result;
 }
@@ -136,8 +139,9 @@ py::dict read(const std::string& path) {
   result["meshes"] = each(scene->mMeshes, scene->mNumMeshes, mesh_of);
   result["materials"] = each(scene->mMaterials, scene->mNumMaterials, material_of);
   result["textures"] = each(scene->mTextures, scene->mNumTextures, texture_of);
+  result["version"] = aiGetVersionMajor();
   result["nodes"] = nodes_of(scene->mRootNode);
-  result["metadata"] = numbers_of(scene->mMetaData);
+  result["metadata"] = metadata_of(scene->mMetaData);
   return result;
 }
 

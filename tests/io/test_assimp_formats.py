@@ -26,6 +26,12 @@ def test_saying_the_axis_that_the_file_states_changes_nothing(tmp_path, name, da
         np.testing.assert_allclose(ink.load(tmp_path / name, up=up).bounds, BOX, atol=1e-5)
 
 
+def test_a_bone_moves_a_skin_from_where_it_was_bound(tmp_path):
+    (tmp_path / "a.fbx").write_bytes(files.fbx(100 * PYRAMID_VERTICES, PYRAMID_FACES, skinned=True))
+    bounds = ink.load(tmp_path / "a.fbx").bounds
+    np.testing.assert_allclose(bounds, [[-2.5, -1, -1], [-1, 1, 1]], atol=1e-5)
+
+
 def test_3mf_is_z_up_in_its_unit(tmp_path):
     space = "http://schemas.microsoft.com/3dmanufacturing"
     points = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in 100 * Z_UP)

@@ -41,6 +41,7 @@ def test_order_is_kept(load, name):
 
 VARIANTS = {
     "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "cr": lambda text: text.replace(b"\n", b"\r"),
     "bom": lambda text: b"\xef\xbb\xbf" + text,
     "tabs": lambda text: text.replace(b" ", b"\t"),
     "padding": lambda text: text.replace(b"\n", b"  \n\n  "),

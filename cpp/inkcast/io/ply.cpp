@@ -78,6 +78,11 @@ class PlyReader {
         property();
       } else if (keyword == "comment") {
         table_.comments.emplace_back(line_.rest());
+      } else if (keyword.find("element") != std::string_view::npos ||
+                 keyword.find("property") != std::string_view::npos ||
+                 keyword.starts_with("format")) {
+        // Other lines are skipped, since exporters sign their work in them.
+        line_.fail("expected a keyword and a plain space, but found ", quote(keyword));
       }
     }
     line_.fail("the file ends before 'end_header'");

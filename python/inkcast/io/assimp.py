@@ -89,14 +89,26 @@ def _3mf_unit(path: Path) -> float:
     return _3MF_UNITS.get(found[1] if found else "", 0.001)
 
 
+def _missing_bind_shape(
+    suffix: str, imported: dict[str, Any], local: NDArray[Any], in_file: NDArray[Any]
+) -> NDArray[Any]:
+    """What the bones' offsets lack of a skinned node's transform `in_file`."""
+    if suffix == ".fbx" and imported["version"] < 6:
+        return in_file
+    # Blender's DAE has the node's own matrix, `local`, but not its armature's.
+    if suffix == ".dae" and b"Blender" in imported["metadata"].get(b"SourceAsset_Generator", b""):
+        return np.asarray(np.linalg.pinv(local) @ in_file)
+    return np.eye(4)
+
+
 def _skin_matrices(
-    part: dict[str, Any], transforms: dict[bytes, NDArray[Any]], own: NDArray[Any]
+    part: dict[str, Any], bones: dict[bytes, NDArray[Any]], bind: NDArray[Any], own: NDArray[Any]
 ) -> NDArray[Any]:
     """Each vertex's matrix to the world: its bones' blend, or else its node's."""
     blend = np.zeros((len(part["positions"]), 4, 4))
     for name, offset, vertices, weights in part["bones"]:
-        if name in transforms:
-            np.add.at(blend, vertices, weights[:, None, None] * (transforms[name] @ offset))
+        if name in bones:
+            np.add.at(blend, vertices, weights[:, None, None] * (bones[name] @ offset @ bind))
     total = blend[:, 3:, 3:]
     return np.where(total > 0, blend / total, own)
 
@@ -159,7 +171,9 @@ def read(source: Source) -> Scene:
     transforms = [_root_transform(source, imported)]
     for _, parent, local, _ in nodes[1:]:
         transforms.append(transforms[parent] @ local)
-    by_name = {node[0]: transform for node, transform in zip(nodes, transforms, strict=True)}
+    # A mesh is often named after its bone, so nodes without meshes come last and win.
+    ordered = sorted(range(len(nodes)), key=lambda index: not nodes[index][3])
+    bones = {nodes[index][0]: transforms[index] for index in ordered}
     materials = {
         index: read_material(source, imported["materials"][index], imported["textures"])
         for index in sorted({part["material"] for part in parts})
@@ -167,12 +181,14 @@ def read(source: Source) -> Scene:
 
     scene = Scene()
     meshes: dict[tuple[int, ...], Mesh] = {}
-    for (name, _, _, indices), transform in zip(nodes, transforms, strict=True):
+    for (name, _, local, indices), transform in zip(nodes, transforms, strict=True):
         key = tuple(index for index in indices if len(parts[index]["sizes"]))
         own = [parts[index] for index in key]
         # A PMX file's vertices are its rest pose already.
         if suffix != ".pmx" and any(part["bones"] for part in own):
-            matrices = np.concatenate([_skin_matrices(part, by_name, transform) for part in own])
+            in_file = np.linalg.solve(transforms[0], transform)
+            bind = _missing_bind_shape(suffix, imported, local, in_file)
+            matrices = np.concatenate([_skin_matrices(p, bones, bind, transform) for p in own])
             placement = geometry.skin_placement(matrices)
             scene.add(_mesh_of(own, materials, placement @ matrices), placement, text_of(name))
         elif own:

@@ -77,10 +77,7 @@ def _uvs(obj: dict[str, Any], polygons: Polygons) -> Attribute | None:
 
 
 def read(source: Source) -> Scene:
-    data = source.read()
-    if ord("\n") not in data[: 1 << 16]:  # lines end as on the old Mac
-        data[data == ord("\r")] = ord("\n")
-    obj = native.read_obj(data)
+    obj = native.read_obj(source.read())
     count = len(obj["sizes"])
     polygons = Polygons(obj["positions"], obj["sizes"], obj["vertex_indices"])
     if obj["sizes"].min() < 3:

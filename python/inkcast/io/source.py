@@ -74,7 +74,11 @@ class Source:
 
     def read(self) -> NDArray[np.uint8]:
         """The whole file. NumPy's large pages make this quicker than reading bytes."""
-        return np.fromfile(self.path, np.uint8)
+        data = np.fromfile(self.path, np.uint8)
+        start = data[: 1 << 16].tobytes()
+        if b"\n" not in start and b"\0" not in start:  # text whose lines end in CR alone
+            data[data == ord("\r")] = ord("\n")
+        return data
 
     def check_is_model(self) -> None:
         """Names the usual stand-ins that a failed download leaves."""
