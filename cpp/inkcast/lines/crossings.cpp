@@ -5,6 +5,11 @@
 #include <numeric>
 
 namespace inkcast {
+namespace {
+
+constexpr std::uint32_t kAbreast = 8;
+
+}  // namespace
 
 template <class Visit>
 void Crossings::for_rows(const Projected& segment, const Visit& visit) const {
@@ -32,7 +37,7 @@ void Crossings::for_rows(const Projected& segment, const Visit& visit) const {
   }
 }
 
-Crossings::Crossings(std::span<const Projected> outlines) {
+Crossings::Crossings(std::span<const Projected> outlines) : outlines_(outlines) {
   Eigen::AlignedBox2f box;
   double length = 0;
   for (const Projected& outline : outlines) {
@@ -40,10 +45,10 @@ Crossings::Crossings(std::span<const Projected> outlines) {
     length += (outline.to - outline.from).head<2>().cwiseAbs().sum();
   }
   if (!outlines.empty()) {
-    // Cells about as long as a segment, but no more than a few for each.
+    // Cells about twice as long as a segment, but no more than a few for each.
     const auto count = static_cast<double>(outlines.size());
     const double side =
-        std::max({length / count, box.sizes().maxCoeff() / std::sqrt(4 * count), 1.0});
+        std::max({2 * length / count, box.sizes().maxCoeff() / std::sqrt(2 * count), 1.0});
     origin_ = box.min();
     cells_per_pixel_ = static_cast<float>(1 / side);
     columns_ = 1 + static_cast<int>(box.sizes().x() * cells_per_pixel_);
@@ -58,30 +63,48 @@ Crossings::Crossings(std::span<const Projected> outlines) {
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   entries_.resize(starts_.back());
-  for (const Projected& outline : outlines) {
+  for (Buffer<float>& column : ends_) column.resize(entries_.size() + kAbreast, 0);
+  for (std::uint32_t index = 0; index < outlines.size(); ++index) {
+    const Projected& outline = outlines[index];
     for_rows(outline, [&](int first, int last) {
-      for (int cell = first; cell <= last; ++cell) entries_[starts_[cell + 1]++] = outline;
+      for (int cell = first; cell <= last; ++cell) {
+        const std::uint32_t at = starts_[cell + 1]++;
+        entries_[at] = index;
+        ends_[0][at] = outline.from.x();
+        ends_[1][at] = outline.from.y();
+        ends_[2][at] = outline.to.x();
+        ends_[3][at] = outline.to.y();
+      }
     });
   }
 }
 
-void Crossings::find(const Projected& segment, std::vector<float>& shares) const {
+void Crossings::find(const Projected& segment, float margin, std::vector<Crossing>& out) const {
+  using Lanes = Eigen::Array<float, kAbreast, 1>;
   const Vec3f along = segment.to - segment.from;
   for_rows(segment, [&](int first, int last) {
-    for (std::uint32_t i = starts_[first]; i < starts_[last + 1]; ++i) {
-      const Projected& outline = entries_[i];
-      const Vec2f start = outline.from.head<2>() - segment.from.head<2>();
-      const Vec2f end = outline.to.head<2>() - segment.from.head<2>();
-      const float start_side = along.x() * start.y() - along.y() * start.x();
-      const float end_side = along.x() * end.y() - along.y() * end.x();
-      const float turn = end_side - start_side;
-      const float reach = start.x() * end.y() - start.y() * end.x();
-      // One test, as nearly all fail it: each segment's ends lie on both sides of the other.
-      if (std::max(start_side * end_side, reach * (reach - turn) + 1e-12F) > 0) continue;
-      const float share = reach / turn;
-      const float nearness =
-          outline.from.z() - start_side / turn * (outline.to.z() - outline.from.z());
-      if (nearness >= segment.from.z() + share * along.z()) shares.push_back(share);
+    const std::uint32_t end = starts_[last + 1];
+    for (std::uint32_t at = starts_[first]; at < end; at += kAbreast) {
+      const auto offset = [&](int i) {
+        return Lanes(Lanes::Map(&ends_[i][at]) - segment.from[i % 2]);
+      };
+      const Lanes from_side = along.x() * offset(1) - along.y() * offset(0);
+      const Lanes to_side = along.x() * offset(3) - along.y() * offset(2);
+      const Lanes turn = to_side - from_side;
+      const Lanes reach = offset(0) * offset(3) - offset(1) * offset(2);
+      // Not positive where each segment's ends lie on both sides of the other.
+      const Lanes apart = (from_side * to_side).max(reach * (reach - turn) + 1e-12F);
+      if (apart.minCoeff() > 0) continue;
+      for (std::uint32_t i = 0; i < std::min(kAbreast, end - at); ++i) {
+        if (apart[i] > 0) continue;
+        const Projected& outline = outlines_[entries_[at + i]];
+        const float share = reach[i] / turn[i];
+        const float lead = outline.from.z() -
+                           from_side[i] / turn[i] * (outline.to.z() - outline.from.z()) -
+                           (segment.from.z() + share * along.z());
+        const float hides = lead > margin ? (turn[i] < 0 ? outline.covers : -outline.covers) : 0;
+        if (lead >= 0) out.push_back({share, static_cast<int>(hides)});
+      }
     }
   });
 }

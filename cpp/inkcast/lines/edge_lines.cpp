@@ -29,19 +29,23 @@ Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind, const Vec
   bool turn = !front;
   if (topology.manifold(edge) && topology.agree(edge, topology.ring[edge])) {
     const Vec3f between = normal + topology.normals[other];
-    if (front != shape.facing(other)) {
-      // Both faces lie to one side in the picture, and the line is seen from the other.
-      const Vec3f along =
-          tail_position(*shape.mesh, next_in_face(edge)) - tail_position(*shape.mesh, edge);
-      turn = (normal.cross(topology.normals[other]).dot(along) >= 0) == topology.flipped(face);
-    }
+    const bool silhouette = front != shape.facing(other);
+    const Vec3f along =
+        (tail_position(*shape.mesh, next_in_face(edge)) - tail_position(*shape.mesh, edge)) *
+        (topology.flipped(face) ? -1.0F : 1.0F);
     if (between.squaredNorm() > 1e-8F) {
+      // A silhouette's faces lie to one side in the picture, and it is seen from the other.
+      if (silhouette) turn = normal.cross(topology.normals[other]).dot(along) < 0;
       normal = between.normalized();
     } else {
-      turn = !front;
+      normal = along.cross(normal).stableNormalized();  // Folded flat: straight out from the fold.
+      turn = false;
     }
   }
-  return {{from, to}, shape.rotation * (turn ? Vec3f(-normal) : normal), shape.id, face, kind};
+  Segment segment{
+      {from, to}, shape.rotation * (turn ? Vec3f(-normal) : normal), shape.id, face, kind};
+  segment.corner = static_cast<std::int8_t>(edge % 3);
+  return segment;
 }
 
 Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind) {

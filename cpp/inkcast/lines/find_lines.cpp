@@ -61,6 +61,13 @@ bool clip(const Lens& lens, float margin, Segment& segment, Projected& picture) 
   return segment.ends[0] != segment.ends[1];
 }
 
+/// Projected::covers for a silhouette: the side from which its normal points away.
+std::int8_t covered_side(const Segment& segment, const Vec4f& eye, bool mirrored) {
+  const Vec3f view = eye.head<3>() - eye.w() * segment.ends[0];
+  return ((segment.ends[1] - segment.ends[0]).cross(segment.normal).dot(view) > 0) != mirrored ? 1
+                                                                                               : -1;
+}
+
 /// Finds the lines of one shape.
 class Finder {
  public:
@@ -92,7 +99,11 @@ class Finder {
 
   void add(Segment segment, unsigned roles) {
     Projected picture;
-    if (!clip(lens_, plan_.margin, segment, picture)) return;
+    if (clip(lens_, plan_.margin, segment, picture)) keep(segment, picture, roles);
+  }
+
+  void keep(Segment& segment, const Projected& picture, unsigned roles) {
+    if (roles == 0) return;
     segment.smooth = plan_.smooth || segment.kind == LineKind::Contour;
     if ((roles & kLine) != 0) found_.lines.push_back(segment);
     if ((roles & kPlainOutline) != 0 && !plan_.smooth) found_.outlines[0].push_back(picture);
@@ -110,19 +121,40 @@ class Finder {
   void find_outlines() {
     std::vector<HalfEdge> edges;
     find_silhouettes(*shape_.mesh, shape_.eye, edges);
-    found_.lines.reserve(found_.lines.size() + edges.size() * 5 / 4);
-    for (const HalfEdge edge : edges) {
+
+    const bool mirrored = lens_.to_picture.linear().determinant() < 0;
+    const Vec4f eye = lens_.homogeneous_eye();
+    const bool solid = std::ranges::all_of(shape_.object->mesh->materials, stops_rays);
+    struct Outline {
+      Segment segment;
+      Projected picture;
+      unsigned roles;
+    };
+    Buffer<Outline> outlines(edges.size());
+    parallel_for(edges.size(), 512, [&](std::size_t i) {
+      auto& [segment, picture, roles] = outlines[i];
+      const HalfEdge edge = edges[i];
       const bool border = topology_.ring[edge] == edge;
       const bool regular = topology_.manifold(edge) && topology_.agree(edge, topology_.ring[edge]);
-      if (regular && plan_.smooth) continue;
+      roles = 0;
+      if (regular && plan_.smooth) return;
       // An edge that the smooth surface does not cross serves as a contour too.
-      const LineKind kind = border                              ? LineKind::Border
-                            : plan_.wants(LineKind::Silhouette) ? LineKind::Silhouette
-                                                                : LineKind::Contour;
-      const bool wanted = kind == LineKind::Contour ? plan_.contours : plan_.wants(kind);
-      const bool line = wanted && edge_shows(shape_, edge) && claim(edge);
-      add(edge_segment(shape_, edge, kind),
-          (line ? kLine : 0) | kPlainOutline | (regular ? 0 : kSmoothOutline));
+      const LineKind inner =
+          plan_.wants(LineKind::Silhouette) ? LineKind::Silhouette : LineKind::Contour;
+      segment = edge_segment(shape_, edge, border ? LineKind::Border : inner);
+      if (regular && solid) {
+        segment.covers = covered_side(segment, eye, mirrored);
+      }
+      if (!clip(lens_, plan_.margin, segment, picture)) return;
+      const bool wanted =
+          segment.kind == LineKind::Contour ? plan_.contours : plan_.wants(segment.kind);
+      roles = (wanted && edge_shows(shape_, edge) ? kLine : 0) | kPlainOutline |
+              (regular ? 0 : kSmoothOutline);
+    });
+    if (found_.lines.empty()) found_.lines.reserve(edges.size() * 5 / 4);
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      if ((outlines[i].roles & kLine) != 0) claim(edges[i]);
+      keep(outlines[i].segment, outlines[i].picture, outlines[i].roles);
     }
     if (world_.opaque()) return;
     Segments cutouts;

@@ -42,9 +42,13 @@ struct Segment {
   bool tucked = false;
   /// For a contour, whether it curves as those inside a solid do.
   bool hollow = false;
+  /// For an edge between a front and a back face, Projected::covers.
+  std::int8_t covers = 0;
   std::array<float, 2> strengths{1, 1};
   /// For a contour, a distance along `normal` that takes it past the mesh's own silhouette.
   float clearance = 0;
+  /// The corner of `face` from which it runs along an edge, or -1 if it crosses the face.
+  std::int8_t corner = -1;
 
   Vec3f at(float share) const {
     return share >= 1 ? ends[1] : Vec3f(ends[0] + share * (ends[1] - ends[0]));

@@ -1,6 +1,7 @@
 #include "inkcast/lines/sight.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <vector>
 
@@ -82,14 +83,67 @@ void cast(const int* valid, RTCScene scene, RTCRayNt<16>& rays, RTCOccludedArgum
 
 }  // namespace
 
+/// Whether each half-edge of each object passes through a surface, as far as views have asked.
+struct PiercedEdges {
+  enum State : std::uint8_t { kUnknown, kClear, kPierced };
+
+  explicit PiercedEdges(const World& world) {
+    constexpr std::size_t kMostStates = std::size_t{1} << 26U;
+    std::size_t total = 0;
+    for (const Object& object : world.objects()) {
+      const std::size_t count = 3 * object.mesh->faces.size();
+      total += count;
+      of_object.emplace_back(total <= kMostStates ? count : 0);
+    }
+  }
+
+  mutable std::vector<std::vector<std::atomic<State>>> of_object;  ///< Empty past the limit.
+};
+
 Sight::Sight(const World& world, const Lens& lens, std::span<const Shape> shapes)
     : world_(world),
       lens_(lens),
       shapes_(shapes),
       scene_(world.embree()),
-      plain_(std::ranges::all_of(world.parts(), [](const Part& part) {
-        return part.opaque && part.material->double_sided;
-      })) {}
+      pierced_(world.derived<PiercedEdges>()),
+      plain_(std::ranges::all_of(world.parts(),
+                                 [](const Part& part) { return stops_rays(*part.material); })) {}
+
+bool Sight::meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& normal) const {
+  constexpr float kLift = 2e-6F;   // Clears the faces that the segment lies on,
+  constexpr float kInset = 1e-3F;  // and this, those that meet at its ends.
+  const Vec3f origin = from + kLift * normal;
+  const Vec3f along = to - from;
+  RTCRay ray{origin.x(), origin.y(), origin.z(), kInset, along.x(), along.y(),
+             along.z(),  0,          1 - kInset, ~0U,    0,         0};
+  rtcOccluded1(scene_, &ray);
+  return ray.tfar < 0;
+}
+
+bool Sight::may_pierce(const Segment& segment) const {
+  constexpr float kNoNearPlane = 1e-6F;
+  if ((lens_.near > kNoNearPlane || lens_.orthographic) &&
+      lens_.near > lens_.depth(Vec3f::Zero()) - 1)
+    return true;
+  if (segment.corner < 0) return meets_surface(segment.ends[0], segment.ends[1], segment.normal);
+
+  const HalfEdge edge = 3 * segment.face + segment.corner;
+  std::vector<std::atomic<PiercedEdges::State>>& states = pierced_.of_object[segment.object];
+  PiercedEdges::State state =
+      states.empty() ? PiercedEdges::kUnknown : states[edge].load(std::memory_order_relaxed);
+  if (state == PiercedEdges::kUnknown) {
+    // What is remembered must not depend on the view.
+    const Shape& shape = shapes_[segment.object];
+    const Topology& topology = *shape.topology;
+    const Vec3f normal = topology.normals[segment.face] + topology.normals[topology.ring[edge] / 3];
+    const bool meets =
+        meets_surface(shape.unit(topology.tail(edge)), shape.unit(topology.head(edge)),
+                      shape.rotation * normal.normalized());
+    state = meets ? PiercedEdges::kPierced : PiercedEdges::kClear;
+    if (!states.empty()) states[edge].store(state, std::memory_order_relaxed);
+  }
+  return state == PiercedEdges::kPierced;
+}
 
 void Sight::look(std::span<Glance> glances) const {
   cast_all(glances, false);
@@ -124,11 +178,11 @@ void Sight::cast_packet(std::span<Glance> glances, bool outside) const {
   for (std::size_t i = 0; i < glances.size(); ++i) {
     const Segment& segment = *glances[i].segment;
     const Vec3f& point = glances[i].point;
-    // The ray starts a thousandth of a pixel off its own faces, and skips what lies within a tenth
-    // of one, such as the floor on which they stand. A contour must count even that.
+    // The ray starts just off its own faces, and skips what lies within a thirtieth of a
+    // pixel, such as the floor on which they stand. A contour must count even that.
     const float depth = lens_.depth(point);
     const float pixel = lens_.pixel_size(depth);
-    const float lift = std::max(1e-3F * pixel, 1e-6F * point.cwiseAbs().maxCoeff());
+    const float lift = std::max(3e-4F * pixel, 1e-6F * point.cwiseAbs().maxCoeff());
     const Vec3f origin = point + (outside ? segment.clearance : lift) * segment.normal;
     const Vec3f direction =
         lens_.orthographic ? Vec3f(-lens_.axes.col(2)) : Vec3f((lens_.eye - point) / depth);
@@ -138,7 +192,8 @@ void Sight::cast_packet(std::span<Glance> glances, bool outside) const {
     rays.dir_x[i] = direction.x();
     rays.dir_y[i] = direction.y();
     rays.dir_z[i] = direction.z();
-    rays.tnear[i] = segment.kind == LineKind::Contour ? 2 * lift : std::max(0.1F * pixel, 4 * lift);
+    rays.tnear[i] =
+        segment.kind == LineKind::Contour ? 2 * lift : std::max(0.03F * pixel, 4 * lift);
     rays.tfar[i] = std::max(depth - lens_.near, rays.tnear[i]);
     rays.mask[i] = ~0U;
     rays.id[i] = static_cast<unsigned>(i);

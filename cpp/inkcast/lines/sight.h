@@ -18,12 +18,18 @@ enum class Seen : std::uint8_t {
   Likely,
 };
 
+inline bool stops_rays(const Material& material) {
+  return material.alpha_mode == AlphaMode::Opaque && material.double_sided;
+}
+
 /// A point of a segment whose visibility is wanted.
 struct Glance {
   const Segment* segment;
   Vec3f point;
   Seen seen;
 };
+
+struct PiercedEdges;
 
 /// Casts rays from lines to the eye.
 ///
@@ -39,7 +45,12 @@ class Sight {
   /// Fills in each `seen`. If any segment is smooth, every shape must have been made so.
   void look(std::span<Glance> glances) const;
 
+  /// Whether a segment may pass through a surface, or behind the cut that the near plane makes in
+  /// one. If not, it can be hidden only where it crosses an outline.
+  bool may_pierce(const Segment& segment) const;
+
  private:
+  bool meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& normal) const;
   /// With `outside`, casts plain rays from beyond each segment's `clearance`.
   void cast_all(std::span<Glance> glances, bool outside) const;
   template <int Width>
@@ -49,6 +60,7 @@ class Sight {
   const Lens& lens_;
   std::span<const Shape> shapes_;
   RTCScene scene_;
+  const PiercedEdges& pierced_;
   bool plain_;  ///< Whether every face stops every ray.
 };
 

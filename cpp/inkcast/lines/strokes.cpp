@@ -80,6 +80,8 @@ std::vector<End> pair_near_ends(const Lens& lens, const Segments& segments,
   return partners;
 }
 
+Vec3f outward(const Segment& segment) { return segment.tucked ? -segment.normal : segment.normal; }
+
 /// Builds one stroke after another.
 class Pen {
  public:
@@ -93,7 +95,7 @@ class Pen {
             kSamePlace * lens_.pixel_size(out_.points.back().depth)) {
       StrokePoint& joint = out_.points.back();
       joint.face = segment.face;
-      joint.normal += segment.normal;
+      joint.normal += outward(segment);
     } else {
       add(segment, from);
     }
@@ -124,7 +126,7 @@ class Pen {
   void add(const Segment& segment, float share) {
     const Vec3f unit = segment.at(share);
     const Vec3f place = lens_.project(unit);
-    out_.points.push_back({place.head<2>(), unit, segment.normal, place.z(),
+    out_.points.push_back({place.head<2>(), unit, outward(segment), place.z(),
                            segment.strength_at(share), segment.face});
   }
 

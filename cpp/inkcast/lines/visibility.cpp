@@ -9,7 +9,9 @@ namespace inkcast {
 namespace {
 
 // In pixels.
-constexpr float kLongestPiece = 16;
+constexpr float kLongestPiece = 32;
+constexpr float kLongestSuspect = 2;
+constexpr float kLongestUntested = 6;
 constexpr float kTolerance = 0.15F;
 
 /// A stretch that one ray judges.
@@ -18,8 +20,8 @@ struct Piece {
   float pixels;
   /// The depth at `from` over that at `to`, or 1 if that does not foreshorten.
   float depth_ratio;
-  /// Whether each end lies where an outline crosses.
-  std::array<bool, 2> crossed;
+  bool covered;  ///< Whether a crossing shows it to be hidden, so that it needs no ray.
+  bool suspect;  ///< Whether its segment may pierce a surface, so that its ends need rays too.
 
   /// The share of the segment at a share of the way along the piece's picture.
   float share_at(float along) const {
@@ -29,16 +31,26 @@ struct Piece {
 };
 
 /// Cuts a segment, entered by `entry`, at its crossings and into short lengths.
-void cut(const Lens& lens, const Segment& segment, End entry, const Crossings& crossings,
-         std::vector<float>& shares, std::vector<Piece>& out) {
-  Projected picture = project(lens, segment);
+void cut(const Lens& lens, Projected picture, End entry, bool suspect, const Crossings& crossings,
+         std::vector<Crossing>& found, std::vector<Piece>& out) {
   const bool backwards = entry % 2 == 1;
   if (backwards) std::swap(picture.from, picture.to);
   const float pixels = (picture.to - picture.from).head<2>().norm();
-  shares.clear();
-  if (pixels > kTolerance) crossings.find(picture, shares);
-  if (shares.size() > 1) std::ranges::sort(shares);
-  shares.push_back(1);
+  found.clear();
+  const float margin = kTolerance * lens.pixel * (lens.orthographic ? 1 : picture.from.z());
+  if (pixels > kTolerance) crossings.find(picture, margin, found);
+  // Crossings that are too close to part are one, and say nothing of what is hidden unless alike.
+  if (found.size() > 1) std::ranges::sort(found, {}, &Crossing::share);
+  std::size_t kept = 0;
+  for (const Crossing& crossing : found) {
+    if (kept > 0 && (crossing.share - found[kept - 1].share) * pixels < kTolerance / 2) {
+      if (crossing.hides != found[kept - 1].hides) found[kept - 1].hides = 0;
+    } else if (std::min(crossing.share, 1 - crossing.share) * pixels >= kTolerance / 2) {
+      found[kept++] = crossing;
+    }
+  }
+  found.resize(kept);
+  found.push_back({1, 0});
 
   const auto weight = [&](float along) {
     return lens.orthographic ? 1 : picture.from.z() + along * (picture.to.z() - picture.from.z());
@@ -47,25 +59,106 @@ void cut(const Lens& lens, const Segment& segment, End entry, const Crossings& c
     const float share = along >= 1 ? 1 : along * weight(1) / weight(along);
     return backwards ? 1 - share : share;
   };
+  const float longest = suspect ? kLongestSuspect : kLongestPiece;
   float start = 0;
-  bool crossed = false;
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    const float stop = shares[i];
-    const bool last = i + 1 == shares.size();
-    if (!last && std::min(stop - start, 1 - stop) * pixels < kTolerance / 2) continue;
-    const int parts = 1 + static_cast<int>((stop - start) * pixels / kLongestPiece);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const float stop = found[i].share;
+    const int parts = 1 + static_cast<int>((stop - start) * pixels / longest);
     const float step = (stop - start) / static_cast<float>(parts);
     for (int part = 1; part <= parts; ++part) {
       const float end = part == parts ? stop : start + step;
+
+      const bool covered = !suspect && ((i > 0 && found[i - 1].hides > 0) || found[i].hides < 0);
       out.push_back({{entry / 2, share_at(start), share_at(end), Seen::Hidden, false, false},
                      step * pixels,
                      weight(end) / weight(start),
-                     {crossed, part == parts && !last}});
-      crossed = out.back().crossed[1];
+                     covered,
+                     suspect});
       start = end;
     }
   }
 }
+
+/// Cuts and judges a batch of segments that follow each other in their chains.
+class Batch {
+ public:
+  Batch(const Lens& lens, const Sight& sight, const Segments& segments, const Chains& chains,
+        std::size_t begin, std::size_t end)
+      : sight_(sight), segments_(segments), chains_(chains), begin_(begin) {
+    members_.reserve(end - begin);
+    for (std::size_t i = begin; i < end; ++i) {
+      const Segment& segment = segments[chains.entries[i] / 2];
+      const Projected picture = project(lens, segment);
+      const bool test = (picture.to - picture.from).head<2>().norm() > kLongestUntested;
+      members_.push_back({picture, 0, test, test && sight.may_pierce(segment)});
+    }
+  }
+
+  void judge(const Lens& lens, const std::array<Crossings, 2>& crossings,
+             std::vector<Piece>& pieces) {
+    std::vector<Crossing> scratch;
+    pieces.clear();
+    pieces.reserve(2 * members_.size());
+    auto chain = std::ranges::lower_bound(chains_.starts, begin_);
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      const End entry = chains_.entries[begin_ + i];
+      Member& member = members_[i];
+      member.first_piece = pieces.size();
+      cut(lens, member.picture, entry, member.suspect,
+          crossings[segments_[entry / 2].smooth ? 1 : 0], scratch, pieces);
+      if (*chain != begin_ + i) continue;
+      pieces[member.first_piece].stretch.starts_chain = true;
+      pieces[member.first_piece].stretch.starts_loop =
+          chains_.closed[chain++ - chains_.starts.begin()];
+    }
+    std::vector<Glance> glances;
+    glances.reserve(pieces.size());
+    for (const Piece& piece : pieces) {
+      const Segment& segment = segments_[piece.stretch.segment];
+      if (!piece.covered)
+        glances.push_back({&segment, segment.at(piece.share_at(0.5F)), Seen::Hidden});
+    }
+    sight_.look(glances);
+    auto glance = glances.begin();
+    for (Piece& piece : pieces) {
+      if (!piece.covered) piece.stretch.seen = (glance++)->seen;
+    }
+  }
+
+  /// Tests the short segments at which visibility may change. Says whether any pierces a surface.
+  bool find_suspects(std::span<const Piece> pieces) {
+    const auto changes_at = [&](std::size_t i) {
+      return i == 0 || i == pieces.size() || pieces[i].stretch.starts_chain ||
+             pieces[i].stretch.seen != pieces[i - 1].stretch.seen;
+    };
+    bool found = false;
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      Member& member = members_[i];
+      const std::size_t end = i + 1 < members_.size() ? members_[i + 1].first_piece : pieces.size();
+      for (std::size_t at = member.first_piece; at <= end && !member.tested; ++at) {
+        if (!changes_at(at)) continue;
+        member.tested = true;
+        member.suspect = sight_.may_pierce(segments_[chains_.entries[begin_ + i] / 2]);
+        found = found || member.suspect;
+      }
+    }
+    return found;
+  }
+
+ private:
+  struct Member {
+    Projected picture;
+    std::size_t first_piece;
+    bool tested;
+    bool suspect;
+  };
+
+  const Sight& sight_;
+  const Segments& segments_;
+  const Chains& chains_;
+  std::size_t begin_;
+  std::vector<Member> members_;
+};
 
 bool unsure(Seen seen) { return seen == Seen::Doubtful || seen == Seen::Likely; }
 
@@ -142,7 +235,7 @@ void pursue(const Sight& sight, const Segments& segments, std::span<const Piece>
     if (changed(i)) searches[kept++] = searches[i];
   }
   searches.resize(kept);
-  for (float span = kLongestPiece / 2; span > 2 * kTolerance && kept > 0; span /= 2) {
+  for (float span = kLongestSuspect / 2; span > 2 * kTolerance && kept > 0; span /= 2) {
     look(searches, 0.5F);
     for (std::size_t i = 0; i < kept; ++i) {
       (changed(i) ? searches[i].other : searches[i].same) =
@@ -157,21 +250,12 @@ std::vector<Search> plan_searches(std::span<Piece> pieces) {
   for (std::size_t first = 0, end = 1; first < pieces.size(); first = end++) {
     while (end < pieces.size() && !pieces[end].stretch.starts_chain) ++end;
     settle_doubts(pieces.subspan(first, end - first));
-    const bool loop = pieces[first].stretch.starts_loop;
-    for (std::size_t i = first; i < end; ++i) {
-      const Piece& piece = pieces[i];
-      const std::array<std::size_t, 2> beside{i == first ? end - 1 : i - 1,
-                                              i + 1 == end ? first : i + 1};
-      const std::array<bool, 2> loose{!loop && i == first, !loop && i + 1 == end};
-      for (int side = 0; side < 2 && piece.pixels > 3 * kTolerance; ++side) {
-        if (piece.crossed[side] ||
-            (!loose[side] && pieces[beside[side]].stretch.seen == piece.stretch.seen))
-          continue;
-        const float inset = kTolerance / piece.pixels;
-        searches.push_back(
-            {static_cast<std::uint32_t>(i), side, 0.5F, side == 0 ? inset : 1 - inset});
-      }
-    }
+  }
+  for (std::uint32_t i = 0; i < pieces.size(); ++i) {
+    if (!pieces[i].suspect || pieces[i].pixels <= 3 * kTolerance) continue;
+    const float inset = kTolerance / pieces[i].pixels;
+    searches.push_back({i, 0, 0.5F, inset});
+    searches.push_back({i, 1, 0.5F, 1 - inset});
   }
   return searches;
 }
@@ -185,7 +269,7 @@ Projected project(const Lens& lens, const Segment& segment) {
     const float scale = lens.orthographic ? 1 : nearness;
     return Vec3f(h.x() * scale, h.y() * scale, nearness);
   };
-  return {place(segment.ends[0]), place(segment.ends[1])};
+  return {place(segment.ends[0]), place(segment.ends[1]), static_cast<float>(segment.covers)};
 }
 
 std::vector<Stretch> split_by_sight(const Lens& lens, const Sight& sight, const Segments& segments,
@@ -193,25 +277,9 @@ std::vector<Stretch> split_by_sight(const Lens& lens, const Sight& sight, const 
                                     const std::array<Crossings, 2>& crossings) {
   std::vector<Piece> pieces;
   collect(chains.entries.size(), 128, pieces, [&](std::size_t begin, std::size_t end, auto& found) {
-    std::vector<float> shares;
-    found.reserve(2 * (end - begin));
-    auto chain = std::ranges::lower_bound(chains.starts, begin);
-    for (std::size_t i = begin; i < end; ++i) {
-      const Segment& segment = segments[chains.entries[i] / 2];
-      const std::size_t first = found.size();
-      cut(lens, segment, chains.entries[i], crossings[segment.smooth ? 1 : 0], shares, found);
-      if (*chain != i) continue;
-      found[first].stretch.starts_chain = true;
-      found[first].stretch.starts_loop = chains.closed[chain++ - chains.starts.begin()];
-    }
-    std::vector<Glance> glances;
-    glances.reserve(found.size());
-    for (const Piece& piece : found) {
-      const Segment& segment = segments[piece.stretch.segment];
-      glances.push_back({&segment, segment.at(piece.share_at(0.5F)), Seen::Hidden});
-    }
-    sight.look(glances);
-    for (std::size_t i = 0; i < found.size(); ++i) found[i].stretch.seen = glances[i].seen;
+    Batch batch(lens, sight, segments, chains, begin, end);
+    batch.judge(lens, crossings, found);
+    if (batch.find_suspects(found)) batch.judge(lens, crossings, found);
   });
 
   const std::vector<Search> planned = plan_searches(pieces);

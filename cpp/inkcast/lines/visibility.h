@@ -25,8 +25,8 @@ Projected project(const Lens& lens, const Segment& segment);
 /// Divides chains of clipped segments into seen and hidden stretches, in the chains' order.
 /// `crossings` holds the outlines that may hide a plain segment, then those for a smooth one.
 ///
-/// Segments are cut where an outline crosses them, and one ray judges each piece. A line may also
-/// pass into a surface, so where neighbours disagree the place is checked, and sought if need be.
+/// Segments are cut where an outline crosses them, and one ray judges each piece. A segment that
+/// passes through a surface is cut finely, and the place is sought by bisection.
 std::vector<Stretch> split_by_sight(const Lens& lens, const Sight& sight, const Segments& segments,
                                     const Chains& chains,
                                     const std::array<Crossings, 2>& crossings);
