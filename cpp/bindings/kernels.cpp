@@ -3,7 +3,9 @@
 #include "expr_caster.h"
 #include "inkcast/kernels/cel.h"
 #include "inkcast/kernels/diffuse.h"
+#include "inkcast/kernels/marks.h"
 #include "inkcast/kernels/specular.h"
+#include "inkcast/kernels/tone.h"
 
 namespace inkcast {
 
@@ -65,7 +67,7 @@ void bind_kernels(py::module_ m) {
   m.def("xtoon_depth", kernels::xtoon_depth, "depth"_a, "near"_a, "ratio"_a,
         "sat(1 - ln(depth / near) / ln(ratio)).");
   m.def("xtoon_focus", kernels::xtoon_focus, "depth"_a, "focus"_a, "near"_a, "ratio"_a,
-        "xtoon_depth of the distance from the depth in focus.");
+        "1 within near of the depth in focus, falling to 0 at ratio times as far.");
   m.def("xtoon_orientation", kernels::xtoon_orientation, "normal"_a, "view"_a, "power"_a = 1.0,
         "|N.V|^power.");
   m.def("side_light", kernels::side_light, "normal"_a, "light"_a, "view"_a,
@@ -95,6 +97,30 @@ void bind_kernels(py::module_ m) {
         "1 where map >= (1 - l.forward) / 2, l being L on the head's level plane.");
   m.def("face_fill", kernels::face_fill, "normal"_a, "view"_a, "forward"_a,
         "A soft light from the eye, on surfaces that face forward.");
+
+  m.def("turned", kernels::turned, "point"_a, "degrees"_a,
+        "A 2D point's coordinates along and across a direction.");
+  m.def("strokes", kernels::strokes, "along"_a, "across"_a, "coverage"_a, "width"_a, "spacing"_a,
+        "scale"_a = 1.0,
+        "Nested hatching strokes at the whole values of across, which are spacing pixels apart.");
+  m.def("surface_strokes", kernels::surface_strokes, "coordinates"_a, "coverage"_a, "width"_a = 1.3,
+        "spacing"_a = 3.5, "length"_a = 24.0,
+        "Strokes along the first of two surface coordinates, of constant width in pixels.");
+  m.def("halftone", kernels::halftone, "pixel"_a, "coverage"_a, "spacing"_a = 6.0, "angle"_a = 45.0,
+        "The ink of a screen of round dots.");
+  m.def("stipple", kernels::stipple, "distance"_a, "rank"_a, "coverage"_a, "radius"_a, "area"_a,
+        "reach"_a,
+        "The ink of dots at scattered sites, given the nearest one's distance and rank.");
+
+  m.def("reinhard", kernels::reinhard, "color"_a, "white"_a = 4.0,
+        "c (1 + c / white^2) / (1 + c).");
+  m.def("aces", kernels::aces, "color"_a, "Narkowicz's fit of the ACES film curve.");
+  m.def("neutral", kernels::neutral, "color"_a,
+        "A tone curve that keeps hue, and leaves colours below 0.76 alone.");
+  m.def("saturation", kernels::saturation, "color"_a, "amount"_a, "mix(luminance, color, amount).");
+  m.def("contrast", kernels::contrast, "color"_a, "amount"_a, "0.18 (color / 0.18)^amount.");
+  m.def("value_noise", kernels::value_noise, "point"_a,
+        "Smooth 2D noise from 0 to 1, with features one unit apart.");
 }
 
 }  // namespace inkcast

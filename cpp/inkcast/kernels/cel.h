@@ -66,9 +66,17 @@ inline Expr xtoon_depth(const Expr& depth, const Expr& near, const Expr& ratio) 
   return saturate(1 - (log(depth) - log(near)) * (1 / max(log(ratio), 1e-6)));
 }
 
-/// Barla et al. 2006: 1 within `near` of the depth `focus`, falling to 0 at `ratio` times that.
+/// Barla et al. 2006: 1 within `near` of the depth `focus`, falling to 0 at `ratio` times as far on
+/// either side, evenly in the logarithm of depth.
 inline Expr xtoon_focus(const Expr& depth, const Expr& focus, const Expr& near, const Expr& ratio) {
-  return xtoon_depth(abs(depth - focus), near, ratio);
+  const auto side = [&](int way) {
+    const auto at = [&](const Expr& offset) {
+      return log(max(focus + way * offset, 1e-3 * focus));
+    };
+    const Expr blurred = at(ratio * near);
+    return (blurred - log(depth)) * (way / max(way * (blurred - at(near)), 1e-6));
+  };
+  return saturate(min(side(-1), side(1)));
 }
 
 /// Barla et al. 2006: |N.V|^power.
@@ -145,8 +153,7 @@ inline Expr matcap_coordinates(const Expr& normal, const Expr& view, const Expr&
   return 0.495 * vec(dot(right, normal), dot(cross(view, right), normal)) + 0.5;
 }
 
-/// The texture coordinate of a face-shadow map: mirrored when the light is on the `right` side's
-/// opposite.
+/// The texture coordinate of a face-shadow map: mirrored while the light is not towards `right`.
 inline Expr face_coordinates(const Expr& uv, const Expr& light, const Expr& right) {
   return vec(where(dot(light, right) >= 0, uv.x(), 1 - uv.x()), uv.y());
 }
