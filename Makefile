@@ -5,6 +5,8 @@ VENV ?= .venv
 BUILD ?= build/dev
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# pip and CMake would each pick the compiler by another name, and ccache could then share nothing.
+export CXX := $(if $(filter default,$(origin CXX)),c++,$(CXX))
 
 # Prints one list or table of pyproject.toml, an entry a line.
 LIST = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))$(1), sep="\n")'
