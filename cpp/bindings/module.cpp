@@ -8,6 +8,7 @@ void bind_io(pybind11::module_ m);
 void bind_assimp(pybind11::module_ m);
 void bind_scene(pybind11::module_ m);
 void bind_expr(pybind11::module_ m);
+void bind_render(pybind11::module_ m);
 void bind_kernels(pybind11::module_ m);
 void bind_effects(pybind11::module_ m);
 void bind_lines(pybind11::module_ m);
@@ -21,6 +22,7 @@ PYBIND11_MODULE(_core, m) {
   inkcast::bind_assimp(m.def_submodule("assimp"));
   inkcast::bind_scene(m.def_submodule("scene"));
   inkcast::bind_expr(m.def_submodule("expr"));
+  inkcast::bind_render(m.def_submodule("render"));
   inkcast::bind_kernels(m.def_submodule("kernels"));
   inkcast::bind_effects(m.def_submodule("effects"));
   inkcast::bind_lines(m.def_submodule("lines"));

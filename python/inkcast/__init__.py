@@ -2,6 +2,7 @@
 
 from inkcast import effects as effects
 from inkcast import kernels as kernels
+from inkcast import outlines as outlines
 from inkcast import shapes as shapes
 from inkcast import sl as sl
 from inkcast import styles as styles
@@ -14,6 +15,10 @@ from inkcast.drawing.pen import Vary as Vary
 from inkcast.io.load import ModelWarning as ModelWarning
 from inkcast.io.load import load as load
 from inkcast.ramp import Ramp as Ramp
+from inkcast.rendering.image import Image as Image
+from inkcast.rendering.view import View as View
+from inkcast.rendering.view import render as render
+from inkcast.rendering.view import trace as trace
 from inkcast.scene.attribute import Attribute as Attribute
 from inkcast.scene.camera import Camera as Camera
 from inkcast.scene.lights import Ambient as Ambient

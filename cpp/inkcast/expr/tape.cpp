@@ -214,7 +214,9 @@ std::string Tape::listing() const {
   };
   const auto names = [&name](std::span<const Slot> slots) {
     std::string text;
-    for (const Slot& slot : slots) text += slot.bank == Slot::None ? "" : " " + name(slot);
+    for (const Slot& slot : slots) {
+      if (slot.bank != Slot::None) text.append(" ").append(name(slot));
+    }
     return text;
   };
   std::string text;
@@ -222,7 +224,7 @@ std::string Tape::listing() const {
                                     std::pair{"variant", &variant}}) {
     text += std::string(title) + ":\n";
     for (const Instruction& line : *code) {
-      text += " " + names(line.results) + " = " + std::string(info(line.op).name);
+      text.append(" ").append(names(line.results)).append(" = ").append(info(line.op).name);
       if (line.op == Op::Gather) text += " " + tables[line.resource];
       if (line.op == Op::Sample) text += " " + textures[line.resource];
       text += names(line.args) + "\n";

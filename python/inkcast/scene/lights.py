@@ -171,7 +171,7 @@ class SpotLight(_Lamp, name="spot"):
         return axis, math.cos(math.radians(inner)), math.cos(math.radians(self.outer))
 
 
-DEFAULT_LIGHTS = (Sun(from_angles(-38, 38), follow_camera=True), Ambient())
+DEFAULT_LIGHTS = (Sun(from_angles(-38, 38), intensity=0.85, follow_camera=True), Ambient())
 
 
 def as_lights(lights: Any) -> tuple[Light, ...]:

@@ -115,10 +115,16 @@ class Snapshot:
         self.world = native.World([made[each.mesh][1] for each in instances], transforms)
         self.last_framing: tuple[Any, list[float]] | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Snapshot, (self.instances,)
+
     @cached_property
-    def draws(self) -> list[tuple[Material, str]]:
-        """The material and the object's name of each of the World's draws."""
-        return [(m, each.name) for each in self.instances for m in each.mesh.materials]
+    def kinds(self) -> tuple[list[tuple[Material, str]], Any]:
+        """Each (material, object's name) once, and which of them each of the World's draws is."""
+        places: dict[tuple[Material, str], int] = {}
+        draws = ((m, each.name) for each in self.instances for m in each.mesh.materials)
+        place_of_draw = np.array([places.setdefault(kind, len(places)) for kind in draws])
+        return list(places), place_of_draw
 
     @cached_property
     def materials(self) -> tuple[Material, ...]:

@@ -76,6 +76,7 @@ class Inputs(_Group):
     position = _Input(3, "The point.")
     depth = _Input(1, "Its distance along the view axis.")
     uv = _Input(2, "The first texture coordinates; 0 where there are none.")
+    barycentric = _Input(3, "The weights of the triangle's three corners.")
     tangent = _Input(3, "Along +u; without UVs, the camera's right axis laid on the surface.")
     bitangent = _Input(3, "Across the tangent, along +v.")
     albedo = _Input(3, "The material's colour x its texture x the mesh's colours.")

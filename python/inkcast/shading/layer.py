@@ -137,6 +137,16 @@ class Layer:
         """The uniform numbers of every parameter, end to end."""
         return tuple([number for value in self.values.values() for number in value.numbers])
 
+    def plain_params(self) -> dict[str, Any]:
+        """The values as an overlay or an effect gets them, with colours as linear tuples."""
+        for name, value in self.values.items():
+            if value.kind in ("number", "color", "vector") and not value.numbers:
+                raise ValueError(
+                    f"{self.name} covers the whole picture, so its {name} must be one value, "
+                    "not a texture or an expression"
+                )
+        return {k: v.numbers if v.kind == "color" else v.shown for k, v in self.values.items()}
+
     def replace(self, changes: Mapping[str, Any]) -> Layer:
         values, declared = dict(self.values), self.factory.declared
         for key, value in changes.items():

@@ -1,0 +1,131 @@
+#include "inkcast/lines/ink.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace inkcast {
+namespace {
+
+// A shell lies this many pixel widths behind its edge, and leans back by kLean for each pixel
+// outwards. So a line thins as the gap behind it closes, and a scan's bumps leave no specks.
+constexpr float kSetback = 1.0F;
+constexpr float kLean = 1.5F;
+/// A ray and an edge may disagree by rounding about the side that a subsample is on.
+constexpr float kOverlap = 0.02F;
+/// From a pixel's centre to its farthest subsample.
+constexpr float kPixelReach = 0.55F;
+/// The steepest surface, in pixel widths, that might uncover ink within half a pixel.
+constexpr float kUncovers = 3;
+
+float radius_of(InkRule rule, float width) { return rule == InkRule::Over ? width / 2 : width; }
+
+std::vector<float> radii(const Ribbons& ribbons) {
+  std::vector<float> reach;
+  reach.reserve(ribbons.widths.size());
+  for (const auto& [a, b] : ribbons.widths)
+    reach.push_back(radius_of(ribbons.rule, std::max(a, b)));
+  return reach;
+}
+
+/// An edge with round ends, in a tile's own pixel indices.
+struct Capsule {
+  Capsule(const Ribbons& ribbons, std::uint32_t index, const Vec2f& origin, const Lens& lens) {
+    const PictureEdge& edge = ribbons.edges[index];
+    start = edge.ends[0] - origin;
+    span = edge.ends[1] - edge.ends[0];
+    const float squared = span.squaredNorm();
+    along = squared > 1e-12F ? Vec2f(span / squared) : Vec2f::Zero();
+    shell = ribbons.rule == InkRule::Shell;
+    outward = Vec2f(-along.y(), along.x()) * (shell ? edge.outside * std::sqrt(squared) : 0);
+    for (const int k : {0, 1}) {
+      radius[k] = radius_of(ribbons.rule, ribbons.widths[index][k]);
+      // What is linear along the edge's picture: depth, or in perspective its reciprocal.
+      key[k] = lens.orthographic ? edge.hits[k].depth : 1 / edge.hits[k].depth;
+    }
+    const float nearest = std::min(edge.hits[0].depth, edge.hits[1].depth);
+    hidden_by = shell ? nearest - kUncovers * lens.pixel_size(nearest) : 0;
+    orthographic = lens.orthographic;
+    pixel = lens.pixel;
+  }
+
+  void draw(float x, float y, const Subsamples& dx, const Subsamples& dy, std::uint32_t owner,
+            InkTile::Pixel& ink) const {
+    const Capsule c = *this;  // Local, so that the loop vectorises.
+    for (int s = 0; s < kSubsamples; ++s) {
+      const float px = x + dx[s];
+      const float py = y + dy[s];
+      const float t = std::min(std::max(px * c.along.x() + py * c.along.y(), 0.0F), 1.0F);
+      const float ox = px - t * c.span.x();
+      const float oy = py - t * c.span.y();
+      const float away = std::sqrt(ox * ox + oy * oy);
+      const float between = c.key[0] + t * (c.key[1] - c.key[0]);
+      const float behind = (kSetback + kLean * away) * c.pixel;
+      const float leaning = c.orthographic ? between + behind : (1 + behind) / between;
+      const float depth = c.shell ? leaning : 0;
+      const int inside = static_cast<int>(away < c.radius[0] + t * (c.radius[1] - c.radius[0])) &
+                         static_cast<int>(px * c.outward.x() + py * c.outward.y() > -kOverlap) &
+                         static_cast<int>(depth <= ink.depth[s]);
+      ink.depth[s] = inside != 0 ? depth : ink.depth[s];
+      ink.owner[s] = inside != 0 ? owner : ink.owner[s];
+    }
+  }
+
+  Vec2f start;
+  Vec2f span;
+  Vec2f along;
+  Vec2f outward;
+  std::array<float, 2> radius{};
+  std::array<float, 2> key{};
+  float hidden_by;
+  float pixel;
+  bool shell;
+  bool orthographic;
+};
+
+}  // namespace
+
+RibbonRaster::RibbonRaster(const View& view, Ribbons ribbons, std::uint32_t first_owner)
+    : view_(&view),
+      ribbons_(std::move(ribbons)),
+      first_owner_(first_owner),
+      bins_(view.grid(), ribbons_.edges, radii(ribbons_)) {}
+
+void RibbonRaster::draw(const Pass& pass, std::size_t tile, InkTile& ink) const {
+  const TileGrid& grid = view_->grid();
+  const Tile* hits = pass.tiles[tile].get();
+  const Vec2f origin = Eigen::Vector2i(grid.left(tile), grid.top(tile)).cast<float>() +
+                       pass.offset + Vec2f(0.5F, 0.5F);
+  const Vec2f last =
+      Eigen::Vector2i(grid.width_of(tile) - 1, grid.height_of(tile) - 1).cast<float>();
+  const Subsamples dx = view_->is_auto() ? kSubsampleX : Subsamples{};
+  const Subsamples dy = view_->is_auto() ? kSubsampleY : Subsamples{};
+
+  for (const std::uint32_t index : bins_.near(tile)) {
+    const Capsule capsule(ribbons_, index, origin, view_->lens());
+    const float widest = std::max(capsule.radius[0], capsule.radius[1]);
+    const float reach = widest + kPixelReach;
+    const Vec2f end = capsule.start + capsule.span;
+    const Vec2f low = (capsule.start.cwiseMin(end).array() + (1 - reach)).max(0);
+    const Vec2f high = (capsule.start.cwiseMax(end).array() + reach).min(last.array());
+    if (widest <= 0 || high.minCoeff() < 0 || (capsule.shell && capsule.along.isZero(0))) continue;
+    const Eigen::Vector2i from = low.cast<int>();
+    const Eigen::Vector2i to = high.cast<int>();
+    for (int row = from.y(); row <= to.y(); ++row) {
+      for (int column = from.x(); column <= to.x(); ++column) {
+        const int pixel = row * kTileWidth + column;
+        if (hits != nullptr && hits->depth[pixel] < capsule.hidden_by && !hits->listed.has(pixel)) {
+          continue;
+        }
+        const Vec2f p = Eigen::Vector2i(column, row).cast<float>() - capsule.start;
+        const Vec2f off = p - std::clamp(p.dot(capsule.along), 0.0F, 1.0F) * capsule.span;
+        if (off.squaredNorm() > reach * reach || p.dot(capsule.outward) < -kPixelReach) continue;
+        if (!ink.touched.has(pixel)) ink.pixels[pixel].depth.fill(kFar);
+        ink.touched.set(pixel);
+        capsule.draw(p.x(), p.y(), dx, dy, first_owner_ + index, ink.pixels[pixel]);
+      }
+    }
+  }
+}
+
+}  // namespace inkcast

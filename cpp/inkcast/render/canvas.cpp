@@ -1,0 +1,89 @@
+#include "inkcast/render/canvas.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace inkcast {
+
+ByteCanvas::ByteCanvas(const std::optional<Rgb>& background, bool stream)
+    : transparent_(!background), stream_(stream) {
+  if (!background) return;
+  alignas(64) std::array<std::array<float, kMaxLanes>, 3> color{};
+  for (int c = 0; c < 3; ++c) color[c][0] = (*background)[c];
+  encode_pixels(std::array{color[0].data(), color[1].data(), color[2].data()}.data(), nullptr, 1,
+                tile_.data());
+  background_ = tile_[0];
+}
+
+void ByteCanvas::begin(const TilePlan& plan) {
+  fill_pixels(background_, {tile_.data(), 0, tile_.size(), 1, false});
+  if (transparent_) std::ranges::copy(plan.cover(), alpha_.begin());
+}
+
+void ByteCanvas::put_runs(const float* const* rgb, std::span<const RunTarget> targets) {
+  encode_runs(rgb, targets.data(), targets.size(), tile_.data());
+}
+
+void ByteCanvas::put_mixed(const TilePlan& plan, MixedColors& colors) {
+  const auto pixels = plan.mixed();
+  auto& [r, g, b] = colors.rgb;
+  for (std::size_t slot = 0; slot < pixels.size() && transparent_; ++slot) {
+    const float scale = 1 / std::max(alpha_[slot], 1e-12F);
+    r[slot] *= scale;
+    g[slot] *= scale;
+    b[slot] *= scale;
+  }
+  alignas(64) Plane<Pixel> encoded;
+  encode_pixels(std::array{r.data(), g.data(), b.data()}.data(),
+                transparent_ ? alpha_.data() : nullptr, pixels.size(), encoded.data());
+  for (std::size_t slot = 0; slot < pixels.size(); ++slot) tile_[pixels[slot]] = encoded[slot];
+}
+
+void ByteCanvas::write(const Strip& strip, Pixel* picture) const {
+  copy_pixels(tile_.data(), kTileWidth,
+              {picture + strip.first_pixel, strip.pitch, strip.width, strip.height, stream_});
+}
+
+void ByteCanvas::write_background(const Strip& strip, Pixel* picture) const {
+  fill_pixels(background_,
+              {picture + strip.first_pixel, strip.pitch, strip.width, strip.height, stream_});
+}
+
+LinearCanvas::LinearCanvas(const std::optional<Rgb>& background, bool /*stream*/) {
+  if (background) background_ = {(*background)[0], (*background)[1], (*background)[2], 1};
+}
+
+void LinearCanvas::begin(const TilePlan& /*plan*/) { tile_.fill(background_); }
+
+void LinearCanvas::put_runs(const float* const* rgb, std::span<const RunTarget> targets) {
+  for (std::size_t run = 0; run < targets.size(); ++run) {
+    each_bit(targets[run].lanes, [&](int lane) {
+      const std::size_t i = run * kRun + lane;
+      tile_[targets[run].pixel + lane] = {rgb[0][i], rgb[1][i], rgb[2][i], 1};
+    });
+  }
+}
+
+void LinearCanvas::put_mixed(const TilePlan& plan, MixedColors& colors) {
+  const auto& [r, g, b] = colors.rgb;
+  for (std::size_t slot = 0; slot < plan.mixed().size(); ++slot) {
+    const float alpha = std::clamp(plan.cover()[slot], background_[3], 1.0F);
+    tile_[plan.mixed()[slot]] = {r[slot], g[slot], b[slot], alpha};
+  }
+}
+
+void LinearCanvas::write(const Strip& strip, Pixel* picture) const {
+  for (std::size_t y = 0; y < strip.height; ++y) {
+    std::memcpy(picture + 4 * (strip.first_pixel + y * strip.pitch), &tile_[y * kTileWidth],
+                strip.width * sizeof(Rgba));
+  }
+}
+
+void LinearCanvas::write_background(const Strip& strip, Pixel* picture) const {
+  for (std::size_t y = 0; y < strip.height; ++y) {
+    Pixel* row = picture + 4 * (strip.first_pixel + y * strip.pitch);
+    for (std::size_t x = 0; x < strip.width; ++x) std::ranges::copy(background_, row + 4 * x);
+  }
+}
+
+}  // namespace inkcast

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "inkcast/render/plan.h"
+
+// The two kinds of picture that tiles are drawn into. Each gathers a tile, and then writes it out.
+
+namespace inkcast {
+
+/// Linear RGB of a tile's mixed pixels, by slot.
+struct MixedColors {
+  alignas(64) std::array<Plane<float>, 3> rgb;
+};
+
+/// A span of whole tiles in one row of them.
+struct Strip {
+  std::size_t first_pixel;
+  std::size_t pitch;
+  std::size_t width;
+  std::size_t height;
+};
+
+class ByteCanvas {
+ public:
+  using Pixel = std::uint32_t;
+
+  ByteCanvas(const std::optional<Rgb>& background, bool stream);
+
+  /// Starts a tile, which each variant then draws over.
+  void begin(const TilePlan& plan);
+  void put_runs(const float* const* rgb, std::span<const RunTarget> targets);
+  /// `colors` is spoilt.
+  void put_mixed(const TilePlan& plan, MixedColors& colors);
+  void write(const Strip& strip, Pixel* picture) const;
+  void write_background(const Strip& strip, Pixel* picture) const;
+
+ private:
+  bool transparent_;
+  bool stream_;
+  Pixel background_ = 0;
+  alignas(64) std::array<Pixel, kTilePixels + kMaxLanes> tile_;
+  alignas(64) Plane<float> alpha_;
+};
+
+class LinearCanvas {
+ public:
+  using Pixel = float;
+
+  LinearCanvas(const std::optional<Rgb>& background, bool stream);
+
+  void begin(const TilePlan& plan);
+  void put_runs(const float* const* rgb, std::span<const RunTarget> targets);
+  void put_mixed(const TilePlan& plan, MixedColors& colors);
+  void write(const Strip& strip, Pixel* picture) const;
+  void write_background(const Strip& strip, Pixel* picture) const;
+
+ private:
+  Rgba background_{};
+  Plane<Rgba> tile_;
+};
+
+}  // namespace inkcast

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The SIMD loops between linear colours and a picture's bytes.
+
+namespace inkcast {
+
+/// Encodes linear RGB as sRGB bytes, with straight alpha, in runs of kMaxLanes. Each array is
+/// aligned to 64 bytes. Null `alpha` is opaque.
+void encode_pixels(const float* const* rgb, const float* alpha, std::size_t count,
+                   std::uint32_t* pixels);
+
+/// Where a run of kMaxLanes samples goes in a tile, and which of its lanes.
+struct RunTarget {
+  std::uint16_t pixel;
+  std::uint16_t lanes;
+};
+
+/// Encodes opaque runs straight into their places in a tile.
+void encode_runs(const float* const* rgb, const RunTarget* targets, std::size_t runs,
+                 std::uint32_t* tile);
+
+/// A rectangle of a picture.
+struct PixelRows {
+  std::uint32_t* first;
+  std::size_t pitch;
+  std::size_t width;
+  std::size_t height;
+  /// Whether to write past the cache, as suits results far larger than it.
+  bool stream;
+};
+
+/// `from` may be read up to kMaxLanes past its end.
+void copy_pixels(const std::uint32_t* from, std::size_t pitch, const PixelRows& to);
+void fill_pixels(std::uint32_t value, const PixelRows& to);
+
+/// Makes what this thread streamed visible to others.
+void finish_streaming();
+
+}  // namespace inkcast

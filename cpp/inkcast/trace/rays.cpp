@@ -1,0 +1,181 @@
+#include "inkcast/trace/rays.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "inkcast/scene/normals.h"
+
+namespace inkcast {
+namespace {
+
+/// Hits this near each other, relative to their depth, lie on coincident faces.
+constexpr float kCoincident = 8e-6F;
+/// Less than this is nothing in an 8-bit picture.
+constexpr float kInvisible = 1e-3F;
+
+/// Sorts a ray's hits, whose weights are their alphas, and keeps the ones that show.
+void composite(std::vector<Sight::Layer>& layers) {
+  // Of coincident faces, one that faces the camera goes first, and a translucent one before that.
+  const auto order = [](const Sight::Layer& layer) {
+    const float handicap =
+        (layer.weight < 1 ? 0.0F : 1.0F) + (layer.tag != layer.draw() ? 1.0F : 0);
+    return std::tuple(layer.depth * (1 + handicap * kCoincident), layer.tag, layer.face);
+  };
+  std::ranges::sort(layers, {}, order);
+  float passing = 1;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < layers.size() && passing > kInvisible; ++i) {
+    Sight::Layer layer = layers[i];
+    // A ray along an edge meets both its faces.
+    const bool repeats = kept > 0 && layers[kept - 1].draw() == layer.draw() &&
+                         layer.depth < layers[kept - 1].depth * (1 + kCoincident);
+    if (repeats) continue;
+    layer.weight *= passing;
+    passing -= layer.weight;
+    layers[kept++] = layer;
+  }
+  layers.resize(kept);
+}
+
+}  // namespace
+
+Rays::Rays(const World& world) : world_(world), scene_(world.embree()) {
+  for (const Object& object : world.objects()) {
+    const Mesh& mesh = *object.mesh;
+    const auto& reversed = mesh.derived<ShadingNormals>().reversed;
+    const bool copied = world.part_of(object.first_draw).unit_positions != nullptr;
+    const auto is_opaque = [](const Material& m) { return m.alpha_mode == AlphaMode::Opaque; };
+    targets_.push_back(
+        {object.first_draw, mesh.face_materials.empty() ? nullptr : mesh.face_materials.data(),
+         reversed.empty() ? nullptr : reversed.data(), copied ? nullptr : &object.from_unit,
+         copied && object.mirrored, std::ranges::all_of(mesh.materials, is_opaque)});
+  }
+}
+
+void Rays::look(const Lens& lens, const Lanes<float>& x, const Lanes<float>& y, unsigned active,
+                Sight& sight) const {
+  Bundle bundle;
+  bundle.near = lens.near;
+  bundle.far = lens.far;
+  bundle.active = active;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3f start = lens.origins.row(axis);
+    const Vec3f aim = lens.directions.row(axis);
+    for (int i = 0; i < kBundle; ++i) {
+      bundle.origin[axis][i] = start[0] * x[i] + start[1] * y[i] + start[2];
+      bundle.direction[axis][i] = aim[0] * x[i] + aim[1] * y[i] + aim[2];
+    }
+  }
+  sight.depth.fill(kFar);
+  sight.tag.fill(Hit::kMiss);
+  sight.layered = 0;
+
+  // Nearly every ray ends on the front of an opaque face, and that needs no filter.
+  unsigned found = 0;
+  unsigned doubtful = 0;
+  RTCIntersectArguments arguments;
+  rtcInitIntersectArguments(&arguments);
+  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  for_packets(bundle, [&]<int N>(Packet<N>& packet, int first) {
+    packet.intersect(scene_, &arguments);
+    const auto& ray = packet.ray;
+    const auto& hit = packet.hit;
+    std::copy_n(hit.u, N, &sight.u[first]);
+    std::copy_n(hit.v, N, &sight.v[first]);
+    std::copy_n(hit.primID, N, &sight.face[first]);
+    std::array<float, N> along;
+    for (int i = 0; i < N; ++i) {
+      along[i] =
+          hit.Ng_x[i] * ray.dir_x[i] + hit.Ng_y[i] * ray.dir_y[i] + hit.Ng_z[i] * ray.dir_z[i];
+    }
+    for (int i = 0; i < N; ++i) {
+      if (hit.geomID[i] == RTC_INVALID_GEOMETRY_ID) continue;
+      const Target& met = target(hit.instID[0][i], hit.geomID[i]);
+      if (met.from_unit != nullptr) {
+        const Vec3f aim = met.from_unit->linear() * Vec3f(ray.dir_x[i], ray.dir_y[i], ray.dir_z[i]);
+        along[i] = aim.dot(Vec3f(hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]));
+      }
+      const std::uint32_t tag = met.tag(hit.primID[i], false);
+      const bool behind = (along[i] > 0) != met.inside_out;
+      if (behind || !(met.opaque ||
+                      world_.alpha(tag & ~Hit::kFlipped, hit.primID[i], hit.u[i], hit.v[i]) == 1)) {
+        doubtful |= 1U << (first + i);
+        continue;
+      }
+      sight.depth[first + i] = ray.tfar[i];
+      sight.tag[first + i] = tag;
+      found |= 1U << (first + i);
+    }
+  });
+  sight.hit = found;
+  bundle.active = doubtful;
+  if (doubtful != 0) look_closely(bundle, sight);
+}
+
+/// Collects every hit up to the first solid one, and works out which of them show.
+void Rays::look_closely(const Bundle& bundle, Sight& sight) const {
+  Lanes<float> solid;
+  solid.fill(kFar);
+  each_bit(bundle.active, [&](int lane) { sight.layers[lane].clear(); });
+  const auto accept = [&](const Candidate& candidate) {
+    const auto& [lane, hit, ray] = candidate;
+    if (ray.tfar > solid[lane] * (1 + 3 * kCoincident)) return true;  // It only shortens the ray.
+    const Target& met = target(hit.instID[0], hit.geomID);
+    const float along = hit.Ng_x * ray.dir_x + hit.Ng_y * ray.dir_y + hit.Ng_z * ray.dir_z;
+    const bool behind = (along > 0) != met.inside_out;
+    const Hit point{ray.tfar, hit.u, hit.v, hit.primID, met.tag(hit.primID, behind)};
+    if (behind && !world_.part_of(point.draw()).material->double_sided) return false;
+    const float alpha = world_.alpha(point.draw(), point.face, point.u, point.v);
+    if (alpha > kInvisible) sight.layers[lane].push_back({point, alpha});
+    if (alpha == 1) solid[lane] = std::min(solid[lane], point.depth);
+    return false;
+  };
+  Filter filter(accept);
+  RTCIntersectArguments arguments;
+  rtcInitIntersectArguments(&arguments);
+  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  filter.install(arguments);
+  for_packets(bundle, [&](auto& packet, int /*first*/) { packet.intersect(scene_, &arguments); });
+
+  each_bit(bundle.active, [&](int lane) {
+    composite(sight.layers[lane]);
+    if (sight.layers[lane].empty()) return;
+    const Sight::Layer& nearest = sight.layers[lane].front();
+    sight.depth[lane] = nearest.depth;
+    sight.u[lane] = nearest.u;
+    sight.v[lane] = nearest.v;
+    sight.face[lane] = nearest.face;
+    sight.tag[lane] = nearest.tag;
+    sight.hit |= 1U << lane;
+    if (nearest.weight < 1) sight.layered |= 1U << lane;
+  });
+}
+
+Lanes<float> Rays::transmittance(const Bundle& bundle, bool coherent) const {
+  Lanes<float> passing;
+  Lanes<float> last{};
+  passing.fill(1);
+  const auto blocks = [&](const Candidate& candidate) {
+    const auto& [lane, hit, ray] = candidate;
+    const std::uint32_t draw = world_.draw_of(hit.instID[0], hit.geomID, hit.primID);
+    const float alpha = world_.alpha(draw, hit.primID, hit.u, hit.v);
+    const bool repeats = std::abs(ray.tfar - last[lane]) < kCoincident * ray.tfar;
+    if (alpha == 1 || !repeats) passing[lane] *= 1 - alpha;
+    if (alpha > 0) last[lane] = ray.tfar;
+    return passing[lane] < kInvisible;
+  };
+  Filter filter(blocks);
+  RTCOccludedArguments arguments;
+  rtcInitOccludedArguments(&arguments);
+  if (coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  if (!world_.opaque()) filter.install(arguments);
+  for_packets(bundle, [&]<int N>(Packet<N>& packet, int first) {
+    packet.occlude(scene_, &arguments);
+    for (int i = 0; i < N; ++i)
+      passing[first + i] = packet.ray.tfar[i] < 0 ? 0 : passing[first + i];
+  });
+  return passing;
+}
+
+}  // namespace inkcast

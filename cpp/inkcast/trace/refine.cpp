@@ -1,0 +1,146 @@
+#include "inkcast/trace/refine.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace inkcast {
+namespace {
+
+/// An edge this many pixel widths behind what a pixel's centre sees is hidden there.
+constexpr float kHiddenBehind = 8;
+/// The change of depth's slope, on a surface that faces the camera, that counts as a fold.
+constexpr float kFold = 0.6F;
+
+}  // namespace
+
+Refiner::Refiner(const View& view)
+    : view_(view),
+      rays_(view.rays()),
+      silhouettes_(view.silhouettes()),
+      seams_(project_seams(view.world(), view.lens())),
+      silhouette_bins_(view.grid(), silhouettes_, {}),
+      seam_bins_(view.grid(), seams_, {}) {}
+
+/// Projected edges reveal parts that are thin enough to pass between the centres.
+void Refiner::mark_crossed(const PictureEdge& edge, std::size_t tile, PixelMask& marks) const {
+  const Tile* hits = view_.centres().tiles[tile].get();
+  const Vec2f corner =
+      Eigen::Vector2i(view_.grid().left(tile), view_.grid().top(tile)).cast<float>();
+  const int upper = edge.ends[0].y() <= edge.ends[1].y() ? 0 : 1;
+  const Vec2f a = edge.ends[upper] - corner;
+  const Vec2f b = edge.ends[1 - upper] - corner;
+  if (b.y() < 0) return;
+  const float nearest = std::min(edge.hits[0].depth, edge.hits[1].depth);
+  const float hidden_by = nearest - kHiddenBehind * view_.lens().pixel_size(nearest);
+  const float run = (b.x() - a.x()) / std::max(b.y() - a.y(), 1e-6F);
+  const int last_row = std::min(static_cast<int>(b.y()), kTileHeight - 1);
+  for (int y = std::max(static_cast<int>(a.y()), 0); y <= last_row; ++y) {
+    const auto top = static_cast<float>(y);
+    const float enters = top <= a.y() ? a.x() : a.x() + (top - a.y()) * run;
+    const float leaves = top + 1 >= b.y() ? b.x() : a.x() + (top + 1 - a.y()) * run;
+    const float right = std::min(std::max(enters, leaves), kTileWidth - 0.5F);
+    for (int x = static_cast<int>(std::max(std::min(enters, leaves), 0.0F));
+         static_cast<float>(x) <= right; ++x) {
+      const int pixel = y * kTileWidth + x;
+      if (hits == nullptr || hits->depth[pixel] > hidden_by || hits->listed.has(pixel))
+        marks.set(pixel);
+    }
+  }
+}
+
+/// Surfaces that pass through each other, and cut-outs, have edges that no mesh edge marks.
+PixelMask Refiner::unexplained_jumps(std::size_t tile, const PixelMask& crossed) const {
+  const auto& tiles = view_.centres().tiles;
+  const Bordered<float> depths(view_.grid(), tile, kFar, [&](std::size_t t) {
+    return tiles[t] ? &tiles[t]->depth : nullptr;
+  });
+  const Bordered<std::uint32_t> tags(view_.grid(), tile, Hit::kMiss, [&](std::size_t t) {
+    return tiles[t] ? &tiles[t]->tag : nullptr;
+  });
+  const float flat = kFold * view_.lens().pixel_size(0);
+  const float per_depth = kFold * view_.lens().pixel_size(1) - flat;
+  PixelMask found;
+  for (int y = 0; y < kTileHeight; ++y) {
+    const float* depth = depths.row(y);
+    const std::uint32_t* tag = tags.row(y);
+    const auto jumps = [&](int step) {
+      return row_mask([&](int x) {
+        const float before = depth[x] - depth[x - step];
+        const float after = depth[x + step] - depth[x];
+        const float allowed =
+            flat + per_depth * depth[x] + std::min(std::abs(before), std::abs(after));
+        const std::uint32_t others = (tag[x] ^ tag[x - step]) | (tag[x] ^ tag[x + step]);
+        return (static_cast<int>(std::abs(after - before) > allowed) |
+                static_cast<int>(others != 0)) != 0;
+      });
+    };
+    const std::uint64_t here = crossed.rows[y];
+    const std::uint64_t above = y > 0 ? crossed.rows[y - 1] : 0;
+    const std::uint64_t below = y + 1 < kTileHeight ? crossed.rows[y + 1] : 0;
+    found.rows[y] = (jumps(1) & ~(here << 1U | here >> 1U)) |
+                    (jumps(Bordered<float>::kPitch) & ~(above | below));
+  }
+  return found;
+}
+
+PixelMask Refiner::find_edges(std::size_t tile) const {
+  PixelMask edges;
+  for (const std::uint32_t i : silhouette_bins_.near(tile))
+    mark_crossed(silhouettes_[i], tile, edges);
+  for (const std::uint32_t i : seam_bins_.near(tile)) mark_crossed(seams_[i], tile, edges);
+  if (view_.centres().tiles[tile] || !view_.world().opaque())
+    edges |= unexplained_jumps(tile, edges);
+  const PixelMask inside = view_.grid().inside(tile);
+  return inside.without(inside.without(edges));
+}
+
+std::size_t Refiner::subsample(std::size_t tile, const PixelMask& pixels, Tile& hits) const {
+  std::vector<std::uint16_t> todo;
+  pixels.each([&](int pixel) { todo.push_back(pixel); });
+  std::erase_if(hits.list, [&](const ListedHit& hit) { return pixels.has(hit.pixel); });
+  const std::ptrdiff_t unrefined = std::ssize(hits.list);
+  hits.list.reserve(unrefined + todo.size() * kSubsamples);
+
+  Sight sight;
+  constexpr std::size_t kTogether = kBundle / kSubsamples;
+  for (std::size_t first = 0; first < todo.size(); first += kTogether) {
+    const std::size_t count = std::min(kTogether, todo.size() - first);
+    Lanes<float> x;
+    Lanes<float> y;
+    for (std::size_t k = 0; k < kTogether; ++k) {
+      const int pixel = todo[first + std::min(k, count - 1)];
+      const int column = view_.grid().left(tile) + pixel % kTileWidth;
+      const int row = view_.grid().top(tile) + pixel / kTileWidth;
+      for (int s = 0; s < kSubsamples; ++s) {
+        x[k * kSubsamples + s] = static_cast<float>(column) + 0.5F + kSubsampleX[s];
+        y[k * kSubsamples + s] = static_cast<float>(row) + 0.5F + kSubsampleY[s];
+      }
+    }
+    rays_.look(view_.lens(), x, y, (1U << (count * kSubsamples)) - 1, sight);
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::uint16_t pixel = todo[first + k];
+      const auto lane = static_cast<int>(k) * kSubsamples;
+      bool same = !hits.listed.has(pixel) && (sight.layered >> lane & kAllSubsamples) == 0;
+      for (int s = lane; same && s < lane + kSubsamples; ++s) {
+        same = sight.tag[s] == hits.tag[pixel] &&
+               (sight.tag[s] == Hit::kMiss || sight.face[s] == hits.face[pixel]);
+      }
+      if (same) continue;
+      hits.listed.set(pixel);
+      each_bit(sight.hit >> lane & kAllSubsamples, [&](int s) {
+        const auto bit = static_cast<std::uint8_t>(1U << s);
+        if ((sight.layered >> (lane + s) & 1U) == 0) {
+          hits.list.push_back({sight.at(lane + s), 1, pixel, bit});
+          return;
+        }
+        for (const Sight::Layer& layer : sight.layers[lane + s]) {
+          hits.list.push_back({layer, layer.weight, pixel, bit});
+        }
+      });
+    }
+  }
+  std::ranges::inplace_merge(hits.list, hits.list.begin() + unrefined, {}, &ListedHit::pixel);
+  return todo.size() * kSubsamples;
+}
+
+}  // namespace inkcast

@@ -1,0 +1,147 @@
+#include "inkcast/trace/view.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "inkcast/core/error.h"
+#include "inkcast/core/parallel.h"
+#include "inkcast/trace/culling.h"
+#include "inkcast/trace/refine.h"
+
+namespace inkcast {
+namespace {
+
+/// A regular grid where the count is a square, else a lattice with rows and columns all different.
+std::vector<Vec2f> sample_offsets(int count) {
+  const auto side = static_cast<int>(std::lround(std::sqrt(count)));
+  const bool square = side * side == count;
+  auto stride = static_cast<int>(std::lround(count * 0.381966));  // The golden section.
+  while (std::gcd(stride, count) != 1) ++stride;
+  std::vector<Vec2f> offsets;
+  for (int i = 0; i < count; ++i) {
+    const Eigen::Vector2i cell(square ? i % side : i, square ? i / side : i * stride % count);
+    offsets.emplace_back((cell.cast<float>().array() + 0.5F) / (square ? side : count) - 0.5F);
+  }
+  return offsets;
+}
+
+struct Silhouettes {
+  explicit Silhouettes(const View& view) : edges(project_silhouettes(view.world(), view.lens())) {}
+  std::vector<PictureEdge> edges;
+};
+
+}  // namespace
+
+View::View(std::shared_ptr<const World> world, const Camera& camera, int samples)
+    : world_(std::move(world)),
+      lens_(camera, world_->centre(), world_->radius()),
+      grid_(camera.width, camera.height),
+      is_auto_(samples == kAuto),
+      passes_(1) {
+  if (samples < 0 || samples > kMaxSamples) fail("samples must be from 1 to ", kMaxSamples);
+  if (std::size_t{1} * camera.width * camera.height * samples > kMaxRays) {
+    fail(camera.width, "x", camera.height, " pixels at ", samples, " samples is over the limit of ",
+         kMaxRays, " rays; samples='auto' is as smooth with far fewer");
+  }
+  if (samples > 1) {
+    for (const Vec2f& offset : sample_offsets(samples)) passes_.emplace_back().offset = offset;
+  }
+  for (Pass& pass : passes_) pass.tiles.resize(grid_.count());
+
+  const Rays& caster = rays();
+  const std::vector<std::uint64_t> blocks = blocks_in_reach(*world_, lens_, grid_);
+  parallel_for(grid_.count() * passes_.size(), 1, [&](std::size_t job) {
+    const std::size_t tile = job / passes_.size();
+    if (blocks[tile] != 0) cast(passes_[job % passes_.size()], tile, blocks[tile], caster);
+  });
+  if (is_auto_) refine();
+}
+
+void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& rays) {
+  Pool<Tile>::Handle made = Pool<Tile>::take();
+  Tile& hits = *made;
+  hits.clear();
+  const PixelMask inside = grid_.inside(tile);
+  const Vec2f origin = Eigen::Vector2i(grid_.left(tile), grid_.top(tile)).cast<float>() +
+                       pass.offset + Vec2f(0.5F, 0.5F);
+  Sight sight;
+  std::size_t count = 0;
+  for (; blocks != 0; blocks &= blocks - 1) {
+    const int block = std::countr_zero(blocks);
+    const int left = block % kBlocksAcross * kBlock;
+    const int top = block / kBlocksAcross * kBlock;
+    const int corner = top * kTileWidth + left;
+    Lanes<float> x;
+    Lanes<float> y;
+    unsigned active = 0;
+    for (int row = 0; row < kBlock; ++row) {
+      active |= inside.bits(corner + row * kTileWidth, kBlock) << (row * kBlock);
+      for (int column = 0; column < kBlock; ++column) {
+        x[row * kBlock + column] = origin.x() + static_cast<float>(left + column);
+        y[row * kBlock + column] = origin.y() + static_cast<float>(top + row);
+      }
+    }
+    rays.look(lens_, x, y, active, sight);
+    count += active == 0xFFFF ? kBundle : std::popcount(active);
+    if (sight.hit == 0) continue;
+    for (int row = 0; row < kBlock; ++row) {
+      const auto copy = [&](const auto& lanes, auto& plane) {
+        std::memcpy(&plane[corner + row * kTileWidth], &lanes[row * kBlock], kBlock * 4UL);
+      };
+      copy(sight.depth, hits.depth);
+      copy(sight.u, hits.u);
+      copy(sight.v, hits.v);
+      copy(sight.face, hits.face);
+      copy(sight.tag, hits.tag);
+      hits.hit.rows[top + row] |= std::uint64_t{sight.hit >> (row * kBlock) & 0xFU} << left;
+    }
+    each_bit(sight.layered, [&](int lane) {
+      const auto pixel =
+          static_cast<std::uint16_t>(corner + lane / kBlock * kTileWidth + lane % kBlock);
+      hits.listed.set(pixel);
+      for (const Sight::Layer& layer : sight.layers[lane]) {
+        hits.list.push_back({layer, layer.weight, pixel, kAllSubsamples});
+      }
+    });
+  }
+  std::ranges::stable_sort(hits.list, {}, &ListedHit::pixel);
+  ray_count_ += count;
+  if (hits.hit.any()) pass.tiles[tile] = std::move(made);
+}
+
+void View::refine() {
+  const Refiner refiner(*this);
+  // Neighbours read each other's centres, so tiles that gain their first hit wait until the end.
+  std::vector<Pool<Tile>::Handle> gained(grid_.count());
+  std::vector<Pool<Tile>::Handle>& tiles = passes_.front().tiles;
+  parallel_for(grid_.count(), 4, [&](std::size_t tile) {
+    const PixelMask edges = refiner.find_edges(tile);
+    if (!edges.any()) return;
+    if (!tiles[tile]) {
+      gained[tile] = Pool<Tile>::take();
+      gained[tile]->clear();
+    }
+    ray_count_ += refiner.subsample(tile, edges, tiles[tile] ? *tiles[tile] : *gained[tile]);
+  });
+  for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+    if (gained[tile] && !gained[tile]->list.empty()) tiles[tile] = std::move(gained[tile]);
+  }
+}
+
+const std::vector<PictureEdge>& View::silhouettes() const {
+  return cache_.get<Silhouettes>(*this).edges;
+}
+
+std::size_t View::bytes() const {
+  std::size_t total = is_auto_ ? silhouettes().capacity() * sizeof(PictureEdge) : 0;
+  for (const Pass& pass : passes_) {
+    for (const auto& tile : pass.tiles) {
+      total += sizeof tile + (tile ? sizeof(Tile) + tile->list.capacity() * sizeof(ListedHit) : 0);
+    }
+  }
+  return total;
+}
+
+}  // namespace inkcast

@@ -1,0 +1,1 @@
+"""Views, and the pictures that styles make of them."""
