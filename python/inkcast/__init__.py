@@ -12,6 +12,9 @@ from inkcast.drawing.fields import vertex_fields as vertex_fields
 from inkcast.drawing.find import lines as lines
 from inkcast.drawing.pen import Pen as Pen
 from inkcast.drawing.pen import Vary as Vary
+from inkcast.fitting import fit as fit
+from inkcast.fitting.objective import Objective as Objective
+from inkcast.fitting.result import Fit as Fit
 from inkcast.io.load import ModelWarning as ModelWarning
 from inkcast.io.load import load as load
 from inkcast.ramp import Ramp as Ramp

@@ -15,11 +15,13 @@ Expr if_unclamped(const Expr& t, const Expr& change) {
   return where(branch(t - t * t, 0), 0, change);
 }
 
-/// A texture's derivative, by differences over half the filter's width.
+/// A texture's derivative, by differences: over half the filter where that follows the pixel, and
+/// otherwise over a small part of a texel.
 Expr texture_derivative(const NodePtr& channel, Rewrite& d) {
   const Node& source = *channel->args[0];
   if (source.op == Op::Gather) return 0;
-  const Expr texels = source.op == Op::Sample ? max(source.args[2], 0.1) * 0.5 : Expr(0.05);
+  const bool follows_pixel = source.op == Op::Sample && source.args[2]->varying;
+  const Expr texels = follows_pixel ? max(source.args[2], 0.1) * 0.5 : Expr(0.05);
   const Expr steps = texels / texture_size(source.name);
   Expr sum = 0;
   for (const int axis : {0, 1}) {

@@ -9,6 +9,7 @@ from inkcast._core.expr import Expr
 from inkcast.exporting.interface import Interface
 from inkcast.exporting.language import (
     CALLS,
+    FILTERING,
     NARROW_OPERAND,
     OPERATORS,
     Language,
@@ -42,12 +43,14 @@ class Body:
 
     def __init__(self, graph: Expr, interface: Interface, language: Language) -> None:
         self._interface, self._language = interface, language
+        self._calls = {**CALLS, **language.calls}
         self._terms = terms_of(graph)
         self.helpers: dict[str, str] = {}
         self._texts: dict[Key, tuple[str, int]] = {}
         self._statements: dict[Key, str] = {}
         self._taken: Counter[str] = Counter()
         uses = Counter(arg for term in self._terms.values() for arg in term.args)
+        uses.update(term.args[0] for term in self._terms.values() if term.op == "lookup")
         *inner, root = self._terms
         for key in inner:
             self._write(key, uses[key] > 1)
@@ -82,16 +85,25 @@ class Body:
         if op == "sum_lights":
             return self._operand(args[0], size), _SUM
         if op in READS:
-            sizes, name = [2, 1][: len(args)], self._interface.textures[name].name
-        else:
-            sizes = [
-                self._terms[arg].size if k == NARROW_OPERAND.get(op) or size == 1 else size
-                for k, arg in enumerate(args)
-            ]
+            return self._read(self._interface.textures[name].name, *args), _ATOM
+        sizes = [
+            self._terms[arg].size if k == NARROW_OPERAND.get(op) or size == 1 else size
+            for k, arg in enumerate(args)
+        ]
         operands = [self._operand(arg, n) for arg, n in zip(args, sizes, strict=True)]
-        if template := self._language.calls.get(op) or CALLS.get(op):
-            return template.format(*operands, name=name), _ATOM
+        if template := self._calls.get(op):
+            return template.format(*operands), _ATOM
         return f"{helper(op, sizes, self.helpers)}({', '.join(operands)})", _ATOM
+
+    def _read(self, texture: str, uv: Key, width: Key | None = None) -> str:
+        self.helpers["mip_level"] = FILTERING["mip_level"]
+        if width is None:
+            self.helpers["footprint"] = FILTERING["footprint"]
+            texels = self._calls["texels"].format(name=texture)
+            span = f"footprint({self._operand(uv, 2, _PRODUCT)} * {texels})"
+        else:
+            span = self._operand(width)
+        return self._calls["read"].format(self._operand(uv, 2), f"mip_level({span})", name=texture)
 
     def _name(self, key: Key) -> str:
         term = self._terms[key]

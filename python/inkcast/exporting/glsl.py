@@ -12,8 +12,6 @@ LANGUAGE = Language(
     ".frag",
     loops=True,
     calls={
-        "lookup": "texture({name}, {0})",
-        "sample": "textureLod({name}, {0}, log2(max({1}, 1.0)))",
         "ddy": "(-dFdy({0}))",  # OpenGL's y runs up the picture.
     },
 )

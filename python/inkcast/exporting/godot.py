@@ -8,13 +8,8 @@ from inkcast.exporting.interface import Interface, Sampler, Uniform
 from inkcast.exporting.language import Language, literal, type_of
 
 # Godot's v runs down an image.
-_FLIPPED = "vec2(0.0, 1.0) + vec2(1.0, -1.0) * ({0})"
 LANGUAGE = Language(
-    ".gdshader",
-    calls={
-        "lookup": "texture({name}, " + _FLIPPED + ")",
-        "sample": "textureLod({name}, " + _FLIPPED + ", log2(max({1}, 1.0)))",
-    },
+    ".gdshader", calls={"read": "textureLod({name}, vec2(0.0, 1.0) + vec2(1.0, -1.0) * ({0}), {1})"}
 )
 
 

@@ -12,8 +12,8 @@ LANGUAGE = Language(
     splat="((vec{size})({0}))",
     calls={
         "saturate": "saturate({0})",
-        "lookup": "{name}.tex.Sample({name}.samplerstate, {0})",
-        "sample": "{name}.tex.SampleLevel({name}.samplerstate, {0}, log2(max({1}, 1.0)))",
+        "read": "{name}.tex.SampleLevel({name}.samplerstate, {0}, {1})",
+        "texels": "{name}.texelSize.zw",
     },
     words={
         **{f"vec{size}": f"float{size}" for size in (2, 3, 4)},

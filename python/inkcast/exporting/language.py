@@ -28,6 +28,8 @@ CALLS = {
     "neg_mul_add": "(({2}) - ({0}) * ({1}))",
     "ddx": "dFdx({0})",
     "ddy": "dFdy({0})",
+    "read": "textureLod({name}, {0}, {1})",
+    "texels": "vec2(textureSize({name}, 0))",
 }
 # The operand that may be a number where the result is a vector.
 NARROW_OPERAND = {"mix": 2, "min": 1, "max": 1, "step": 0, "select": 0}
@@ -74,6 +76,19 @@ _HELPERS = {
     ),
 }
 
+# The renderer's choice of mip level. A GPU's own is up to half a level blurrier.
+FILTERING = {
+    "mip_level": """float mip_level(float texels) {
+    float level = floor(log2(max(texels, 1.0)));
+    return level + max(texels, 1.0) / exp2(level) - 1.0;
+}""",
+    "footprint": """float footprint(vec2 texel) {
+    float across = length(dFdx(texel));
+    float down = length(dFdy(texel));
+    return max(min(across, down), 0.7 * max(across, down));
+}""",
+}
+
 
 def type_of(size: int) -> str:
     return "float" if size == 1 else f"vec{size}"
@@ -116,7 +131,7 @@ class Language:
     # Whether `sum_lights` is a loop. If not, there is one light.
     loops: bool = False
     splat: str = "vec{size}({0})"
-    # Templates that replace or add to CALLS. Those of reads also get the texture's {name}.
+    # Templates that replace or add to CALLS. "read" and "texels" get a texture's {name}.
     calls: Mapping[str, str] = field(default_factory=dict)
     words: Mapping[str, str] = field(default_factory=dict)
 

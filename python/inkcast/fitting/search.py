@@ -1,0 +1,166 @@
+"""The search for the best numbers. Each descent is SciPy's bounded least squares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.optimize import least_squares
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from inkcast.fitting.objective import Objective
+
+    Vector = NDArray[np.float64]
+
+# Steps are widened to these shares of their arguments' ranges, one after another.
+_SOFTNESS = (0.2, 0.06, 0.015)
+_POLISH_SOFTNESS = (0.015, 0.004)
+_SAMPLED_PIXELS = 6000
+# About 66 dB: far below one step of an 8-bit picture.
+_EXACT = 2.5e-7
+
+
+class _Scale:
+    """Maps each variable's range to [1, 2], by its logarithm where it spans orders of magnitude.
+
+    SciPy's first trust region is as large as the starting point, which therefore avoids 0.
+    """
+
+    def __init__(self, start: Vector, low: Vector, high: Vector) -> None:
+        self._low, self._high = low, high
+        self._is_log = (low > 0) & (high > 20 * low) & np.isfinite(high)
+        reach = np.maximum(np.abs(start), 0.5)
+        self._origin = self._warped(np.where(np.isfinite(low), low, start - reach))
+        self._width = self._warped(np.where(np.isfinite(high), high, start + reach)) - self._origin
+
+    def _warped(self, x: Vector) -> Vector:
+        return np.where(self._is_log, np.log(np.maximum(x, 1e-300)), x)
+
+    def inward(self, x: Vector) -> Vector:
+        return 1 + (self._warped(x) - self._origin) / self._width
+
+    def outward(self, u: Vector) -> Vector:
+        x = self._origin + (u - 1) * self._width
+        return np.clip(np.where(self._is_log, np.exp(x * self._is_log), x), self._low, self._high)
+
+    def slope(self, x: Vector) -> Vector:
+        return self._width * np.where(self._is_log, x, 1)
+
+
+def _root(products: Vector) -> Vector:
+    """A square R with RᵀR = products. Least squares cannot tell it from the tall [J r]."""
+    norms = np.sqrt(products.diagonal()) + 1e-30
+    values, vectors = np.linalg.eigh(products / norms / norms[:, None])
+    return np.sqrt(values.clip(0))[:, None] * vectors.T * norms  # type: ignore[no-any-return]
+
+
+class Search:
+    """`run` leaves the answer in `best`, and in `history` the least loss after each picture."""
+
+    def __init__(self, objective: Objective, seed: int) -> None:
+        self._objective, self._variables = objective, objective.variables
+        self._rng = np.random.default_rng(seed)
+        self._share = _SAMPLED_PIXELS / objective.pixel_count
+        self._scale = _Scale(objective.start, self._variables.low, self._variables.high)
+        self.best: Vector = objective.start
+        self.history: list[float] = []
+        self.effective = self._effective()
+
+    def _effective(self) -> NDArray[np.bool_]:
+        """Which variables change the picture: at the start, or else somewhere in the ranges."""
+        found = np.zeros(len(self.best), bool)
+        for x in [self.best, *(self._random() for _ in range(4))]:
+            if not found.all():
+                found |= self._objective.products(x, 0.5).diagonal()[:-1] > 0
+        return found
+
+    def _random(self) -> Vector:
+        return self._sorted(self._scale.outward(self._rng.uniform(1.02, 1.98, len(self.best))))
+
+    def _sorted(self, x: Vector) -> Vector:
+        """`x` with each ramp's stops, and each list that began in rising order, in order."""
+        for key in {each.key for each in self._variables}:
+            places = self._variables.places_of(key)
+            rises = (np.diff(self._variables.start[places]) > 0).all()
+            is_list = rises and self._variables[places[0]].name.endswith("]")
+            places = [k for k in places if is_list or self._variables[k].ordered]
+            x[places] = np.sort(x[places])
+        return x
+
+    def _descend(self, x: Vector, products: Callable[[Vector], Vector], steps: int) -> Vector:
+        free, scale = self.effective, self._scale
+        whole = scale.inward(x)
+        latest: dict[bytes, Vector] = {}
+
+        def point(u: Vector) -> Vector:
+            whole[free] = u
+            return np.where(free, scale.outward(whole), x)
+
+        def system(u: Vector) -> Vector:
+            if u.tobytes() not in latest:
+                latest.clear()
+                at = point(u)
+                latest[u.tobytes()] = _root(products(at)) * np.append(scale.slope(at), 1)
+            return latest[u.tobytes()]
+
+        low, high = (
+            scale.inward(ends)[free] for ends in (self._variables.low, self._variables.high)
+        )
+        found = least_squares(
+            lambda u: system(u)[:, -1],
+            whole[free].clip(low + 1e-5, high - 1e-5),
+            lambda u: system(u)[:, :-1][:, free],
+            (low, high),
+            ftol=2e-3,
+            xtol=1e-6,
+            gtol=1e-12,
+            max_nfev=steps,
+        )
+        return point(found.x)
+
+    def _annealed(self, x: Vector, stages: Any = _SOFTNESS) -> tuple[float, Vector]:
+        """A descent on a sample of the pixels with ever harder steps, and the loss at its end."""
+        for softness in stages:
+            x = self._descend(x, lambda at: self._objective.products(at, softness, self._share), 14)  # noqa: B023
+        return self._objective.products(x, 0, 4 * self._share)[-1, -1], x
+
+    def _measure(self, x: Vector, softness: float = _POLISH_SOFTNESS[0]) -> Vector:
+        """Shades the real picture, and keeps `x` if it is the best yet."""
+        products = self._objective.products(x, softness, pictures=self._objective.pictures(x))
+        least = min(self.history, default=np.inf)
+        if products[-1, -1] < least or not self.history:
+            self.best = x
+        self.history.append(min(least, float(products[-1, -1])))
+        return products
+
+    def _explore(self, restarts: int) -> Vector:
+        """The best of several descents. All but the first begin with some numbers thrown anew."""
+        least, best = self._annealed(self.best)
+        for attempt in range(restarts):
+            if least < _EXACT:
+                break
+            chance = (1.0, 0.5, 0.25)[attempt % 3]
+            thrown = self.effective & (self._rng.random(len(best)) < chance)
+            start = self._sorted(np.where(thrown, self._random(), best))
+            loss, x = self._annealed(start, _SOFTNESS[attempt % 2 :])
+            if loss < 0.98 * least:
+                least, best = loss, x
+        return best
+
+    def run(self, restarts: int) -> None:
+        self._measure(self.best)
+        if self.history[-1] == 0:
+            return
+        x = self._explore(restarts)
+        if self._variables.moves_light:  # So far it has cast no shadows, which cost rays.
+            for stage in (0, 1, 1, 2):
+                self._objective.cast_shadows(x)
+                _, x = self._annealed(x, _SOFTNESS[stage:][:2])
+        self._measure(x)
+        # The graph's derivatives now serve the real picture, with its smoothing and effects.
+        for softness in _POLISH_SOFTNESS:
+            if self.history[-1] > _EXACT / 100:
+                self._descend(self.best, lambda at: self._measure(at, softness), 12)  # noqa: B023
