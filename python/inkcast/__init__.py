@@ -36,3 +36,11 @@ from inkcast.shading.layer import layer as layer
 from inkcast.shading.layer import shader as shader
 from inkcast.shading.params import param as param
 from inkcast.shading.style import Style as Style
+from inkcast.study.axes import sample as sample
+from inkcast.study.grid import Sweep as Sweep
+from inkcast.study.metrics import line_scores as line_scores
+from inkcast.study.plots import plot_distances as plot_distances
+from inkcast.study.plots import plot_metric as plot_metric
+from inkcast.study.sweep import compare as compare
+from inkcast.study.sweep import open_sweep as open_sweep
+from inkcast.study.sweep import sweep as sweep

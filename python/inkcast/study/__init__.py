@@ -1,0 +1,1 @@
+"""Many pictures at once: sweeps, their figures, measurements and stores."""

@@ -1,0 +1,430 @@
+"""What each cell of a sweep shows, and the order that shares the most work between cells.
+
+A cell is a flat index into the grid. Its settings fall into levels, each far cheaper to change
+than the one before: the scene, the camera, the lighting and the style.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from inkcast import checks
+from inkcast.color import as_color
+from inkcast.io.load import load
+from inkcast.rendering.image import Image, allocate
+from inkcast.rendering.looks import explicit_style
+from inkcast.rendering.view import View, trace
+from inkcast.scene.camera import DEFAULT_CAMERA, Camera, checked_size
+from inkcast.scene.lights import Ambient, Light, as_lights
+from inkcast.scene.native import Snapshot, snapshot_of
+from inkcast.scene.scene import Scene
+from inkcast.shading.layer import UnknownParameter
+from inkcast.shading.style import Style, as_style
+from inkcast.study.axes import Axis, identity
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Cells = NDArray[np.intp]
+    Pixels = NDArray[np.uint8]
+
+# The most pictures held at once, where they are not all kept.
+BATCH_BYTES = 64 << 20
+_KEPT_STYLES = 4096
+_MATERIALS_OWN = Style()
+
+
+class Level(IntEnum):
+    SCENE = 0
+    CAMERA = 1
+    LIGHT = 2
+    STYLE = 3
+
+
+_WHOLE = {
+    "scene": Level.SCENE,
+    "scene.time": Level.SCENE,
+    "camera": Level.CAMERA,
+    "lights": Level.LIGHT,
+    "style": Level.STYLE,
+}
+# These name a style's parameter instead, if it has one of that name.
+_OPTIONS = {
+    "time": Level.SCENE,
+    "samples": Level.CAMERA,
+    "shadows": Level.LIGHT,
+    "background": Level.LIGHT,
+}
+_PREFIXES = {"camera": Level.CAMERA, "light": Level.LIGHT, "ambient": Level.LIGHT}
+
+
+def _has(style: Style, key: str) -> bool:
+    return any(
+        key in (at.name, f"{at.layer.name}.{at.name}", at.key, ".".join((*at.parts, at.name)))
+        for at in style.places()
+    )
+
+
+def _has_surface(style: Style) -> bool:
+    return bool(style.parts) or any(layer.role == "surface" for layer in style.layers)
+
+
+def _prefixed(settings: dict[str, Any], prefix: str) -> dict[str, Any]:
+    return {k.removeprefix(prefix): v for k, v in settings.items() if k.startswith(prefix)}
+
+
+def changed_lights(lights: Any, settings: dict[str, Any]) -> tuple[Light, ...]:
+    """The lights with "light.*" set on the first that has a direction, and "ambient.*" too."""
+    every = list(as_lights(lights))
+    for prefix in ("light.", "ambient."):
+        if changes := _prefixed(settings, prefix):
+            kinds = [isinstance(light, Ambient) for light in every]
+            if (prefix == "ambient.") not in kinds:
+                raise ValueError(f"{prefix}{next(iter(changes))} has no such light to change")
+            at = kinds.index(prefix == "ambient.")
+            every[at] = every[at].replace(**changes)
+    return tuple(every)
+
+
+def _held(scene: Any) -> Path | Snapshot:
+    """A file is read when its turn comes. Anything else is fixed as it stands now."""
+    if not isinstance(scene, str | os.PathLike):
+        return snapshot_of(scene)
+    path = Path(scene).expanduser().absolute()
+    if not path.is_file():
+        raise FileNotFoundError(f"cannot load {scene}: there is no such file")
+    return path
+
+
+def _portable(scene: Any) -> Any:
+    if not isinstance(scene, Snapshot):
+        return scene
+    rebuilt = Scene()
+    for mesh, transform, name in scene.instances:
+        rebuilt.add(mesh, transform, name)
+    return rebuilt
+
+
+class Plan:
+    """A sweep before it is rendered. Making one checks every value that needs no model file."""
+
+    def __init__(
+        self,
+        scene: Any,
+        style: Any,
+        axes: list[Axis],
+        *,
+        camera: Camera | None = None,
+        lights: Any = None,
+        size: Any = None,
+        samples: Any = None,
+        shadows: bool = True,
+        background: Any = "white",
+        reader: Callable[..., Scene] = load,
+    ) -> None:
+        self.axes, self.reader = axes, reader
+        self.shape = tuple(map(len, axes))
+        self.count = math.prod(self.shape)
+        self._given_view = scene if isinstance(scene, View) else None
+        if isinstance(scene, View):
+            if camera is not None or size is not None or samples is not None:
+                raise ValueError("a View has its own camera, size and samples; leave them out")
+            scene, camera, size, samples = scene.snapshot, scene.camera, scene.size, scene.samples
+        self.size = checked_size(512 if size is None else size)
+        self.picture_shape = (self.size[1], self.size[0], 4)
+
+        columns = {k: [row[i] for row in a.rows] for a in axes for i, k in enumerate(a.keys)}
+        if style is not None and "style" in columns:
+            raise ValueError("the axis 'style' takes the place of the style: pass None for it")
+        self._styles = [as_style(each) for each in columns.get("style", [style])]
+        self.levels = {key: self._level_of(key) for key in columns}
+        self._parameters = [k for k, at in self.levels.items() if at == Level.STYLE and k != "style"]
+        if scene is None and "scene" not in columns:
+            raise ValueError("there is no scene: pass one, or an axis 'scene'")
+        self.scenes = [_held(each) for each in columns.get("scene", [scene])]
+        if camera is None:
+            # A tight frame would change its scale from one direction to the next.
+            is_turned = any(key.startswith("camera.") for key in columns)
+            camera = DEFAULT_CAMERA.replace(tight=False) if is_turned else DEFAULT_CAMERA
+        self.defaults = {
+            "style": self._styles[0],
+            "camera": camera,
+            "samples": "auto" if samples is None else samples,
+            "lights": as_lights(lights),
+            "shadows": shadows,
+            "background": background,
+        }
+        self._firsts = [[self._first_rows(axis, level) for axis in axes] for level in Level]
+        self._snapshot: tuple[int, Snapshot] | None = None
+        self._view: tuple[tuple[int, int], View] | None = None
+        self._variants: dict[int, Style] = {}
+        self._bases: dict[int, tuple[Style, list[str]]] = {}
+        self._check()
+
+    def release(self) -> None:
+        """Frees the last model and View."""
+        self._snapshot = self._view = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The values of the scene axis are in `scenes`, and only their labels are needed.
+        axes = []
+        for axis in self.axes:
+            rows = [
+                tuple(None if k == "scene" else v for k, v in zip(axis.keys, row, strict=True))
+                for row in axis.rows
+            ]
+            axes.append(Axis(axis.keys, rows, axis.names))
+            axes[-1].columns = axis.columns
+        return {
+            **self.__dict__,
+            **dict.fromkeys(("_given_view", "_snapshot", "_view")),
+            "axes": axes,
+            "scenes": [*map(_portable, self.scenes)],
+            "_variants": self.custom_variants(),
+            "_bases": {},
+        }
+
+    def _level_of(self, key: str) -> Level:
+        if key in _WHOLE:
+            return _WHOLE[key]
+        prefix, dot, _ = key.partition(".")
+        level = _PREFIXES.get(prefix) if dot else _OPTIONS.get(key)
+        if level is None or any(_has(style, key) for style in self._styles):
+            return Level.STYLE
+        return level
+
+    def _first_rows(self, axis: Axis, level: Level) -> Cells:
+        """For each row, the first one that has the same settings at this level."""
+        columns = [i for i, key in enumerate(axis.keys) if self.levels[key] == level]
+        if not columns:
+            return np.zeros(len(axis), np.intp)
+        if level == Level.STYLE and len(columns) == len(axis.keys):
+            return np.arange(len(axis))
+        seen: dict[Any, int] = {}
+        values = (identity([row[i] for i in columns]) for row in axis.rows)
+        return np.array([seen.setdefault(value, i) for i, value in enumerate(values)], np.intp)
+
+    def first(self, cells: Any, level: Level) -> Any:
+        """For each cell, the first one that has the same settings at this level."""
+        found, stride = cells * 0, 1
+        for firsts in reversed(self._firsts[level]):
+            found = found + firsts[cells // stride % len(firsts)] * stride
+            stride *= len(firsts)
+        return found
+
+    def groups(self, cells: Cells, level: Level) -> list[Cells]:
+        """The cells in the order of work, split wherever this level or a dearer one changes."""
+        codes = np.array([self.first(cells, each) for each in (Level.LIGHT, Level.CAMERA, Level.SCENE)])
+        order = np.lexsort(codes)
+        changes = np.diff(codes[Level.LIGHT - level :, order]).any(axis=0)
+        return np.split(cells[order], np.flatnonzero(changes) + 1) if len(cells) else []
+
+    def rows(self, cell: int) -> list[int]:
+        """A cell's place along each axis."""
+        found = []
+        for length in reversed(self.shape):
+            cell, row = divmod(cell, length)
+            found.append(row)
+        return found[::-1]
+
+    def _settings(self, cell: int, level: Level) -> dict[str, Any]:
+        return {
+            key: value
+            for axis, row in zip(self.axes, self.rows(cell), strict=True)
+            for key, value in zip(axis.keys, axis.rows[row], strict=True)
+            if self.levels[key] == level
+        }
+
+    def source(self, cell: int) -> tuple[Any, float | None]:
+        """A cell's file or scene, and the time at which it is posed."""
+        places = zip(self.axes, self.rows(cell), strict=True)
+        scene = self.scenes[next((row for axis, row in places if "scene" in axis.keys), 0)]
+        settings = self._settings(cell, Level.SCENE)
+        time = settings.get("scene.time", settings.get("time"))
+        if time is not None and not isinstance(scene, Path):
+            raise ValueError("the axis 'time' poses a glTF file: pass its path, not a loaded scene")
+        return scene, None if time is None else checks.number(time, "time")
+
+    def snapshot(self, cell: int) -> Snapshot:
+        """A cell's scene. Only the last one read is kept."""
+        code = int(self.first(cell, Level.SCENE))
+        if self._snapshot is None or self._snapshot[0] != code:
+            self.release()
+            scene, time = self.source(cell)
+            if isinstance(scene, Path):
+                scene = self.reader(scene, time=time)
+            self._snapshot = (code, snapshot_of(scene))
+        return self._snapshot[1]
+
+    def framing(self, cell: int) -> dict[str, Any]:
+        """A cell's arguments to `trace`."""
+        settings = self.defaults | self._settings(cell, Level.CAMERA)
+        camera, samples = settings["camera"], settings["samples"]
+        if not isinstance(camera, Camera):
+            raise TypeError(f"camera must be an ink.Camera, such as Camera.orbit(30, 15): {camera!r}")
+        if samples != "auto":
+            samples = checks.whole(samples, 'samples, if not "auto",', 1)
+        changes = _prefixed(settings, "camera.")
+        camera = camera.replace(**changes) if changes else camera
+        return {"camera": camera, "size": self.size, "samples": samples}
+
+    def view(self, cell: int) -> View:
+        """A cell's View. Only the last one traced is kept."""
+        if self._given_view is not None and min(self.levels.values(), default=3) > Level.CAMERA:
+            return self._given_view
+        code = (int(self.first(cell, Level.SCENE)), int(self.first(cell, Level.CAMERA)))
+        if self._view is None or self._view[0] != code:
+            self._view = None
+            self._view = (code, trace(self.snapshot(cell), **self.framing(cell)))
+        return self._view[1]
+
+    def lighting(self, cell: int) -> dict[str, Any]:
+        """A cell's arguments to `View.shade`, other than its style."""
+        settings = self.defaults | self._settings(cell, Level.LIGHT)
+        if settings["shadows"] not in (True, False):
+            raise ValueError(f"shadows must be True or False, got {settings['shadows']!r}")
+        if settings["background"] is not None:
+            as_color(settings["background"], "background")
+        return {
+            "lights": changed_lights(settings["lights"], settings),
+            "shadows": bool(settings["shadows"]),
+            "background": settings["background"],
+        }
+
+    def _base(self, style: Style, cell: int) -> tuple[Style, list[str]]:
+        """A style with every parameter spelt out, and the keys that it has."""
+        if id(style) in self._bases:
+            return self._bases[id(style)]
+        keys = [key for key in self._parameters if _has(style, key)]
+        if len(keys) < len(self._parameters) and not _has_surface(style):
+            explicit = explicit_style(self.snapshot(cell), style)
+            return explicit, [key for key in self._parameters if _has(explicit, key)]
+        self._bases[id(style)] = (style, keys)
+        return style, keys
+
+    def style(self, cell: int) -> Style:
+        """A cell's style. Of several styles, an axis changes those that have its parameter."""
+        changes = self._settings(cell, Level.STYLE)
+        given = changes.get("style", self.defaults["style"])
+        base, keys = self._base(given or _MATERIALS_OWN, cell)
+        return base.replace({key: changes[key] for key in keys}) if keys else base
+
+    def styles(self, cells: Cells) -> list[Style]:
+        """The style of each cell, made once however many cameras and lights it is seen with."""
+        found = []
+        for cell, code in zip(cells.tolist(), self.first(cells, Level.STYLE).tolist(), strict=True):
+            style = self._variants.get(code)
+            if style is None:
+                style = self.style(cell)
+                if not self._varies_with_scene and len(self._variants) < _KEPT_STYLES:
+                    self._variants[code] = style
+            found.append(style)
+        return found
+
+    def _line(self, origin: int, at: int) -> Cells:
+        """The cells along one axis, through `origin`."""
+        steps = np.arange(self.shape[at]) - self.rows(origin)[at]
+        return origin + steps * math.prod(self.shape[at + 1 :])
+
+    def _along(self, key: str, origin: int) -> list[int]:
+        found = [self._line(origin, at) for at, axis in enumerate(self.axes) if key in axis.keys]
+        return found[0].tolist() if found else [origin]
+
+    def _check(self) -> None:
+        self.source(0), self.framing(0), self.lighting(0)
+        # The materials' own styles come from a model, and the first ones may be broken.
+        origins = self._along("scene", 0)
+        for origin in origins:
+            try:
+                bases = [self._base(style, origin) for style in self._styles]
+                break
+            except ValueError:
+                if origin == origins[-1]:
+                    raise
+        self._varies_with_scene = any(id(style) not in self._bases for style in self._styles)
+        for key in self._parameters:
+            if not any(key in keys for _, keys in bases):
+                self._refuse(key, [base for base, _ in bases])
+        for at, axis in enumerate(self.axes):
+            levels = {self.levels[key] for key in axis.keys}
+            for level, check in enumerate((self.source, self.framing, self.lighting)):
+                for cell in self._line(origin, at).tolist() if level in levels else ():
+                    check(cell)
+            if Level.STYLE in levels and not (Level.SCENE in levels and self._varies_with_scene):
+                for start in [origin] if "style" in axis.keys else self._along("style", origin):
+                    cells = self._line(start, at)
+                    for begin in range(0, len(cells), _KEPT_STYLES):
+                        self.styles(cells[begin : begin + _KEPT_STYLES])
+
+    def custom_variants(self) -> dict[int, Style]:
+        """Every variant, if an axis changes the shape of a user's shader; otherwise none.
+
+        Such a shader is stored as one graph, which cannot stand for the other shapes.
+        """
+        if self._varies_with_scene or not any(
+            place.layer.factory.qualified_name is None
+            and place.layer.values[place.name].kind not in ("number", "color", "vector")
+            for style, keys in (self._base(style, 0) for style in self._styles)
+            for key in keys
+            for place in style.find(key)
+        ):
+            return {}
+        cells = np.unique(self.first(np.arange(self.count), Level.STYLE))
+        return dict(zip(cells.tolist(), self.styles(cells), strict=True))
+
+    def _refuse(self, key: str, styles: list[Style]) -> None:
+        places = [place for style in styles for place in style.places()]
+        known = [f"{at.layer.name}.{at.name}" if "." in key else at.name for at in places]
+        if "." in key:
+            known += [f"camera.{name}" for name in DEFAULT_CAMERA.params]
+            known += [f"light.{name}" for name in as_lights(None)[0].params]
+        known += [*_WHOLE, *_OPTIONS]
+        raise UnknownParameter(f"there is no parameter {key!r}: {checks.nearest(key, known)}")
+
+    def render(self, cells: Cells, out: Any, progress: Callable[[int], None] | None = None) -> None:
+        """Draws cells that differ only in style into `out`, an array or a list of pictures."""
+        first = int(cells[0])
+        self.view(first).shade_many(
+            self.styles(cells), **self.lighting(first), out=out, progress=progress
+        )
+
+    @property
+    def batch_size(self) -> int:
+        """How many pictures may be held at once."""
+        return min(max(BATCH_BYTES // math.prod(self.picture_shape), 1), _KEPT_STYLES)
+
+    def batches(self, cells: Cells, most: int) -> Iterator[Cells]:
+        """Runs of at most `most` cells that `render` takes, in the order of work."""
+        for group in self.groups(cells, Level.LIGHT):
+            yield from (group[start : start + most] for start in range(0, len(group), most))
+
+    def pictures(self, cells: Cells) -> Iterator[tuple[int, Pixels]]:
+        """Each cell with its picture, in the order of work."""
+        for batch in self.batches(cells, self.batch_size):
+            pixels = allocate((len(batch), *self.picture_shape))
+            self.render(batch, pixels)
+            yield from zip(batch.tolist(), pixels, strict=True)
+
+
+class CellOrigin:
+    """Gives a cell's Image its recipe and its linear light, by rendering it alone if asked."""
+
+    def __init__(self, plan: Plan, cell: int) -> None:
+        self._plan, self._cell = plan, cell
+
+    def _alone(self) -> Image:
+        plan, cell = self._plan, self._cell
+        return plan.view(cell).shade(plan.style(cell), **plan.lighting(cell))
+
+    def linear(self) -> NDArray[np.float32]:
+        return self._alone().linear
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._alone().recipe or {}

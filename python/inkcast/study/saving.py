@@ -1,0 +1,125 @@
+"""`Sweep.save`: films and folders of pictures, and the choice of format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from inkcast import checks
+from inkcast.io.atomic import atomic_path
+from inkcast.study.axes import Label, text_of
+from inkcast.study.extras import require
+
+if TYPE_CHECKING:
+    from inkcast.study.grid import Sweep
+    from inkcast.study.plan import Pixels
+
+
+def save(sweep: Sweep, path: Path, options: dict[str, Any]) -> None:
+    suffix = path.suffix.lower()
+    if not suffix or (path.is_dir() and suffix != ".zarr"):
+        save_pictures(sweep, path, **options)
+    elif suffix in (".gif", ".mp4"):
+        save_film(sweep, path, **options)
+    elif suffix == ".zarr":
+        from inkcast.study.filling import save_store
+
+        save_store(sweep, path, **options)
+    elif suffix == ".html":
+        from inkcast.study.report import save_report
+
+        save_report(sweep, path, **options)
+    else:
+        sweep.sheet(**options).save(path)
+
+
+def file_stem(text: str) -> str:
+    """Text made safe as the name of a file on any system."""
+    return re.sub(r"[^\w.=+,-]+", "_", text).strip("._").encode()[:180].decode(errors="ignore")
+
+
+def _picture_name(cell: int, count: int, labels: Mapping[str, Label]) -> str:
+    # The number keeps names apart, and in order, whatever the labels are.
+    words = ",".join(f"{key}={text_of(label)}" for key, label in labels.items())
+    return f"{cell:0{len(str(count - 1))}}_{file_stem(words)}.png"
+
+
+def save_pictures(sweep: Sweep, folder: Path, *, overwrite: bool = False) -> None:
+    """A PNG for each finished cell, named by its labels."""
+    cells = np.unique(sweep.cells)
+    cells = cells[sweep.source.done(cells)]
+    count = int(np.prod(sweep.source.shape))
+    names = {cell: _picture_name(cell, count, sweep.labels(cell)) for cell in cells.tolist()}
+    taken = next((name for name in names.values() if (folder / name).exists()), None)
+    if taken and not overwrite:
+        raise FileExistsError(f"{folder / taken} exists; pass overwrite=True to replace it")
+    folder.mkdir(parents=True, exist_ok=True)
+    for group in sweep.source.groups(cells):
+        for cell, pixels in sweep.source.pictures(group):
+            sweep.image(cell, pixels).save(folder / names[cell])
+
+
+def _frames(sweep: Sweep, axis: str | None, options: dict[str, Any]) -> Iterator[Pixels]:
+    from inkcast.study.sheet import over_white
+
+    names = list(sweep.axes)
+    if axis is None:
+        moving = [n for n in names if n in ("time", "camera") or n.startswith(("camera.", "light"))]
+        axis = (moving or names or ["camera.azimuth"])[0]
+    at = names.index(sweep.source.axes[sweep.axis_index(axis)].name)
+    for row in range(sweep.shape[at]):
+        frame = sweep[(*[slice(None)] * at, row)]
+        yield np.asarray(frame.sheet(**options) if len(names) > 1 else over_white(np.asarray(frame)))
+
+
+def save_film(
+    sweep: Sweep, path: Path, *, axis: str | None = None, fps: float = 20, **sheet: Any
+) -> None:
+    """A looping film along one axis, by default the camera's. Other axes make each frame a sheet."""
+    frames = _frames(sweep, axis, {"max_width": 2048} | sheet)
+    is_gif = path.suffix.lower() == ".gif"
+    # Browsers slow down a GIF whose frames are shorter than 20 ms.
+    fps = checks.number(fps, "fps", 0.1, 50 if is_gif else 240)
+    with atomic_path(path) as draft:
+        (_write_gif if is_gif else _write_mp4)(draft, frames, fps)
+
+
+def _write_gif(path: Path, frames: Iterator[Pixels], fps: float) -> None:
+    from PIL import Image as Pillow
+
+    every = list(frames)
+    # One palette for all the frames, so that flat tones do not shimmer.
+    sample = np.concatenate([frame[::2, ::2] for frame in every[:: -(-len(every) // 8)]])
+    palette = Pillow.fromarray(sample).quantize(256, Pillow.Quantize.MAXCOVERAGE)
+    colors = np.array(palette.getpalette(), np.int32).reshape(-1, 3)
+    indexed = []
+    for frame in every:
+        # Pillow's own mapping is only to 6 bits, which turns a white page grey.
+        packed = frame.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+        used, places = np.unique(packed, return_inverse=True)
+        rgb = used[:, None] >> np.array([16, 8, 0]) & 255
+        nearest = ((colors**2).sum(axis=1) - 2 * rgb @ colors.T).argmin(axis=1).astype(np.uint8)
+        indexed.append(Pillow.fromarray(nearest[places].reshape(packed.shape)))
+        indexed[-1].putpalette(colors.astype(np.uint8).tobytes())
+    indexed[0].save(path, save_all=True, append_images=indexed[1:], duration=1000 / fps, loop=0)
+
+
+def _write_mp4(path: Path, frames: Iterator[Pixels], fps: float) -> None:
+    ffmpeg = require("imageio_ffmpeg", "video")
+    writer = None
+    try:
+        for frame in frames:
+            # H.264 in the form that every player takes needs even sides.
+            even = np.pad(frame, [(0, n % 2) for n in frame.shape[:2]] + [(0, 0)], "edge")
+            if writer is None:
+                size = (even.shape[1], even.shape[0])
+                writer = ffmpeg.write_frames(str(path), size, fps=fps, quality=8, macro_block_size=2)
+                writer.send(None)
+            writer.send(even)
+    finally:
+        if writer is not None:
+            writer.close()
