@@ -140,7 +140,8 @@ class Scanner {
 
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
-    inkcast::fail("line ", 1 + std::count(file_.data(), at_, '\n'), ": ", parts...);
+    inkcast::fail("line ", 1 + std::ranges::count(file_.substr(0, at_ - file_.data()), '\n'), ": ",
+                  parts...);
   }
 
   [[noreturn]] void expected(const char* what) {
