@@ -122,38 +122,37 @@ void find_apparent_ridges(const Shape& shape, const Curvature& curvature, float 
   const auto& corners = shape.mesh->derived<NodeCorners>();
   const float bar = std::sqrt(threshold);
   Buffer<Crest> field(surface.positions.size());
-  Buffer<float> frontness(field.size());
+  // The field has a pole at each contour. Slopes are taken of its reciprocal, which has the sign of
+  // N.V and passes smoothly through zero there.
+  constexpr float kFloor = 0.1F;
+  Buffer<float> reciprocals(field.size());
   parallel_for(field.size(), kGrain, [&](std::size_t node) {
     const Vec3f view = surface.view(node, shape.surface_eye).normalized();
     const ViewCurvature here(curvature.points[node], surface.normals[node], view);
     field[node] = {curvature.feature_size * here.value, 0, here.direction};
-    frontness[node] = surface.normals[node].dot(view);
+    reciprocals[node] =
+        std::copysign(1 / (field[node].value + kFloor), surface.normals[node].dot(view));
+  });
+  Buffer<Vec4f> gradients(surface.triangles.size());
+  parallel_for(gradients.size(), kGrain, [&](std::size_t face) {
+    const Vec3f gradient =
+        scaled_gradient(shape, face, at_corners(reciprocals, surface.triangles[face]));
+    gradients[face] = {gradient.x(), gradient.y(), gradient.z(),
+                       area_vector(*shape.mesh, face, surface.scale).norm()};
   });
   parallel_for(field.size(), kGrain, [&](std::size_t node) {
-    Vec3f gradient = Vec3f::Zero();
-    float area = 0;
-    for (const HalfEdge corner : corners.at(node)) {
-      const auto [a, b, c] = surface.triangles[corner / 3];
-      const Vec3f& origin = surface.positions[a];
-      gradient +=
-          scaled_gradient(shape, corner / 3, {field[a].value, field[b].value, field[c].value});
-      area += (surface.positions[b] - origin).cross(surface.positions[c] - origin).norm();
-    }
-    if (area > 0) field[node].slope = gradient.dot(field[node].direction) / area;
+    Vec4f sum = Vec4f::Zero();
+    for (const HalfEdge corner : corners.at(node)) sum += gradients[corner / 3];
+    const float stretch = -sum.w() * reciprocals[node] * std::abs(reciprocals[node]);
+    if (stretch != 0) field[node].slope = sum.head<3>().dot(field[node].direction) / stretch;
   });
 
-  // The pole at a contour spoils the slopes of the nodes beside it.
-  std::vector<std::uint8_t> spoilt(field.size());
-  for (const Face& nodes : surface.triangles) {
-    const Vec3f sides = at_corners(frontness, nodes);
-    if (sides.minCoeff() < 0 && sides.maxCoeff() >= 0)
-      spoilt[nodes[0]] = spoilt[nodes[1]] = spoilt[nodes[2]] = 1;
-  }
   const bool open = !shape.topology->borders.empty();
   search_faces(shape, out, [&](std::uint32_t face, const Face& nodes, Segments& found) {
-    if (spoilt[nodes[0]] + spoilt[nodes[1]] + spoilt[nodes[2]] > 0) return;
-    if (open || frontness[nodes[0]] >= 0)
+    const Vec3f sides = at_corners(reciprocals, nodes);
+    if (sides.minCoeff() > 0 || (open && sides.maxCoeff() < 0)) {
       trace_crest(shape, face, LineKind::ApparentRidge, field, bar, curvature.feature_size, found);
+    }
   });
 }
 
