@@ -55,7 +55,7 @@ Chains::Chains(std::span<const End> partners) {
   starts.push_back(static_cast<std::uint32_t>(entries.size()));
 }
 
-std::vector<End> pair_equal_ends(const Segments& segments) {
+Chains chain_segments(const Segments& segments) {
   const auto count = static_cast<End>(2 * segments.size());
   const auto same = [&](End a, End b) {
     const Segment& first = segments[a / 2];
@@ -78,6 +78,7 @@ std::vector<End> pair_equal_ends(const Segments& segments) {
   }
 
   std::vector<End> partners(count, kLoose);
+  std::vector<std::uint8_t> branches(count);
   std::vector<End> ends;
   for (const std::uint32_t slot : places) {
     ends.clear();
@@ -86,10 +87,13 @@ std::vector<End> pair_equal_ends(const Segments& segments) {
       partners[ends[0]] = ends[1];
       partners[ends[1]] = ends[0];
     } else if (ends.size() > 2) {
+      for (const End end : ends) branches[end] = 1;
       pair_straightest(segments, ends, partners);
     }
   }
-  return partners;
+  Chains chains(partners);
+  chains.branches = std::move(branches);
+  return chains;
 }
 
 }  // namespace inkcast

@@ -132,6 +132,10 @@ class Finder {
     };
     Buffer<Outline> outlines(edges.size());
     parallel_for(edges.size(), 512, [&](std::size_t i) {
+      // On a large mesh this loop waits on memory, so it asks ahead.
+      constexpr std::size_t kAhead = 8;
+      shape_.prefetch(edges[std::min(i + kAhead, edges.size() - 1)],
+                      edges[std::min(i + 2 * kAhead, edges.size() - 1)]);
       auto& [segment, picture, roles] = outlines[i];
       const HalfEdge edge = edges[i];
       const bool border = topology_.ring[edge] == edge;
@@ -272,7 +276,7 @@ Strokes find_lines(const World& world, const Lens& lens, const LineOptions& opti
   std::optional<Chains> chains;
   std::optional<std::array<Crossings, 2>> crossings;
   parallel_for(2, 1, [&](std::size_t job) {
-    if (job == 0) chains.emplace(pair_equal_ends(all.lines));
+    if (job == 0) chains = chain_segments(all.lines);
     if (job == 1) crossings = {Crossings(all.outlines[0]), Crossings(all.outlines[1])};
   });
   const std::vector<Stretch> stretches =

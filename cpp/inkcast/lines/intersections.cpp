@@ -55,8 +55,8 @@ void intersect(const Triangle& a, const Triangle& b, std::vector<Intersections::
   const auto along = [&line](const Vec3d& point) { return point.dot(line); };
   std::ranges::sort(*first, {}, along);
   std::ranges::sort(*second, {}, along);
-  const Vec3d from = std::ranges::max((*first)[0], (*second)[0], {}, along);
-  const Vec3d to = std::ranges::min((*first)[1], (*second)[1], {}, along);
+  const Vec3d& from = std::ranges::max((*first)[0], (*second)[0], {}, along);
+  const Vec3d& to = std::ranges::min((*first)[1], (*second)[1], {}, along);
   if (along(to) - along(from) <= kFlush) return;
   out.push_back({{from.cast<float>(), to.cast<float>()}, {a.object, b.object}, {a.face, b.face}});
 }

@@ -34,6 +34,22 @@ struct Shape {
     const Vec3f start = unit(point.from);
     return start + point.share * (unit(point.to) - start);
   }
+  /// Starts to load what is needed of an edge that is due `soon`, and of one due `later`.
+  void prefetch(HalfEdge soon, HalfEdge later) const {
+    __builtin_prefetch(&topology->ring[later]);
+    __builtin_prefetch(&topology->corners[later]);
+    for (const HalfEdge edge : {soon, topology->ring[soon]}) {
+      __builtin_prefetch(&topology->normals[edge / 3]);
+      __builtin_prefetch(&topology->flags[edge / 3]);
+      __builtin_prefetch(&topology->corners[edge]);
+    }
+    __builtin_prefetch(&topology->ring[topology->ring[soon]]);
+    for (const std::uint32_t vertex : mesh->faces[soon / 3]) {
+      __builtin_prefetch(&topology->weld[vertex]);
+      __builtin_prefetch(&mesh->positions[vertex]);
+      if (unit_positions != nullptr) __builtin_prefetch(&unit_positions[vertex]);
+    }
+  }
   /// Whether the eye is on the side of the face's Topology::normals.
   bool facing(std::uint32_t face) const {
     return topology->normals[face].dot(eye.head<3>() - eye.w() * mesh->corner(face, 0)) > 0;
