@@ -14,6 +14,8 @@ void bind_kernels(py::module_ m) {
 
   m.def("shadowed_facing", kernels::shadowed_facing, "normal"_a, "light"_a, "shadow"_a,
         "N.L for models that light the far side: at most 0 in a cast shadow.");
+  m.def("signed_tone", kernels::signed_tone, "normal"_a, "light"_a, "shadow"_a,
+        "(shadowed_facing + 1) / 2, to feed a ramp.");
   m.def("lambert", kernels::lambert, "facing"_a, "sat(N.L).");
   m.def("wrapped_lambert", kernels::wrapped_lambert, "facing"_a, "wrap"_a = 1.0,
         "sat((N.L + wrap) / (1 + wrap)).");

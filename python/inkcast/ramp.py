@@ -80,7 +80,7 @@ class Ramp:
                 f"a ramp's stops are {{position: colour}} or a list of colours, got {stops!r}; "
                 "see also Ramp.bands, Ramp.from_image and Ramp.from_colormap"
             )
-        items = list(stops.items() if isinstance(stops, Mapping) else stops)
+        items: list[Any] = list(stops.items() if isinstance(stops, Mapping) else stops)
         if not 1 <= len(items) <= MAX_STOPS:
             raise ValueError(
                 f"a ramp has 1 to {MAX_STOPS} stops, got {len(items)}; Ramp.from_array takes more"

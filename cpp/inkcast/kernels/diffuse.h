@@ -14,6 +14,13 @@ inline Expr shadowed_facing(const Expr& normal, const Expr& light, const Expr& s
   return mix(min(facing, -1e-6), facing, shadow);
 }
 
+/// (`shadowed_facing` + 1) / 2, to feed a ramp. It is written as a minimum because a step is
+/// smoothed on each side of one apart: otherwise light would leak along a terminator in shadow.
+inline Expr signed_tone(const Expr& normal, const Expr& light, const Expr& shadow) {
+  const Expr tone = 0.5 * dot(normal, light) + 0.5;
+  return min(tone, mix(0.5 - 1e-6, max(tone, 0.5), shadow));
+}
+
 inline Expr lambert(const Expr& facing) { return saturate(facing); }
 
 /// Light reaches round to N.L = -wrap.

@@ -24,13 +24,13 @@ inline Expr turned(const Expr& point, const Expr& degrees) {
 /// Parallel strokes `width` pixels wide, in the manner of a tonal art map (Praun et al. 2001): more
 /// coverage lengthens strokes and adds new ones between them, and never removes one.
 /// Strokes lie at the whole values of `across`, which are `spacing` pixels apart, and `along`
-/// counts their lengths. `scale` times `across` names a stroke whatever the level of detail.
+/// counts their lengths. `scale` times `across`, rounded, names a stroke at every level of detail.
 inline Expr strokes(const Expr& along, const Expr& across, const Expr& coverage, const Expr& width,
                     const Expr& spacing, const Expr& scale) {
   const Expr index = cell(across + 0.5);
   // The index's last two bits, reversed: every fourth stroke comes first, then those halfway.
   const Expr rank = 0.5 * index - 0.75 * cell(0.5 * index) - 0.5 * cell(0.25 * index);
-  const Expr phase = along + hash(index * scale);
+  const Expr phase = along + hash(cell(index * scale + 0.5));
   const Expr from_middle = abs(phase - cell(phase) - 0.5);
   // A stroke fades out over this much of the range of ranks.
   constexpr double kTip = 0.06;
@@ -47,11 +47,10 @@ inline Expr strokes(const Expr& along, const Expr& across, const Expr& coverage,
 inline Expr surface_strokes(const Expr& coordinates, const Expr& coverage, const Expr& width,
                             const Expr& spacing, const Expr& length) {
   const Expr per_pixel = max(slope(coordinates.y()), 1e-12);
-  const Expr level = cell(log2(per_pixel * spacing));
-  // A hash sees every bit, so the power of two is rounded to be exact.
-  const Expr density = where(level >= 0, 1 / cell(exp2(level) + 0.5), cell(exp2(-level) + 0.5));
-  return strokes(coordinates.x() * density / length, coordinates.y() * density, coverage, width,
-                 1 / (density * per_pixel), 1 / density);
+  const Expr density = exp2(-cell(log2(per_pixel * spacing)));
+  const Expr interval = 1 / density;
+  return strokes(coordinates.x() * density * (1 / length), coordinates.y() * density, coverage,
+                 width, interval / per_pixel, 65536 * interval);
 }
 
 /// Round dots on a square grid, `spacing` pixels apart, which grow until they merge.

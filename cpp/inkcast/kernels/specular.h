@@ -53,8 +53,8 @@ inline Expr rim(const Expr& normal, const Expr& view, const Expr& edge) {
   return step(dot(normal, view), 1 - edge);
 }
 
-/// Anjyo and Hiramitsu 2003: H in the tangent frame, after their five operations. The highlight is
-/// where its z is over 1 - epsilon. `rotate` is in degrees.
+/// Anjyo and Hiramitsu 2003, from ports: H in the tangent frame, after their five operations. The
+/// highlight is where its z is over 1 - epsilon. `rotate` is in degrees.
 inline Expr shaped_halfway(const Expr& halfway, const Expr& normal, const Expr& tangent,
                            const Expr& scale, const Expr& rotate, const Expr& translate,
                            const Expr& split, const Expr& square, const Expr& square_power) {
@@ -75,7 +75,8 @@ inline Expr shaped_halfway(const Expr& halfway, const Expr& normal, const Expr& 
     h = vec(c * h.x() - s * h.y(), s * h.x() + c * h.y(), h.z());
   }
   move(translate, xy() + in_x(translate));
-  move(split, xy() - in_x(split) * sign(xy()));
+  // A smoothed sign would pass through 0, and draw a bright line down the middle of the gap.
+  move(split, xy() - in_x(split) * (xy() / max(abs(xy()), 1e-20)));
   // |sin 2t| of the azimuth t. The often-quoted min(acos x, acos y) makes no square.
   const Expr diagonal = saturate(2 * abs(h.x() * h.y()) / max(dot(xy(), xy()), 1e-20));
   move(square, (1 - square * pow(diagonal, square_power)) * xy());
@@ -92,7 +93,7 @@ inline Expr shaped_highlight(const Expr& halfway, const Expr& normal, const Expr
   return step(1 - epsilon, h.z());
 }
 
-/// One lobe of Kajiya and Kay's strand highlight, moved along the strand as Scheuermann does.
+/// One lobe of Kajiya and Kay's strand highlight, moved along the strand; from ports.
 /// `shift_map` is a map's value, with 0.5 for no change.
 inline Expr hair_lobe(const Expr& tangent, const Expr& normal, const Expr& halfway,
                       const Expr& exponent, const Expr& shift, const Expr& shift_map) {

@@ -11,6 +11,7 @@ from inkcast.styles.hatching import hatching as hatching
 from inkcast.styles.lambert import lambert as lambert
 from inkcast.styles.matcap import matcap as matcap
 from inkcast.styles.mtoon import mtoon as mtoon
+from inkcast.styles.own import from_materials as from_materials
 from inkcast.styles.own import own_style as own_style
 from inkcast.styles.ramp import ramp as ramp
 from inkcast.styles.rim_toon import rim_toon as rim_toon

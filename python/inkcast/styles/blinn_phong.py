@@ -3,7 +3,7 @@ from inkcast.shading.inputs import Inputs, LightInputs
 from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
-from inkcast.styles.common import COLOR, albedo, arriving
+from inkcast.styles.common import COLOR, albedo, arriving, reached
 from inkcast.styles.lambert import CLAMP_FIRST, MODE, WRAP, diffuse_light
 
 
@@ -53,7 +53,7 @@ def blinn_phong(
             halfway = kernels.halfway(light.direction, s.view)
             halfway = sl.per_vertex(halfway) if highlight == "per_vertex" else halfway
             lobe = kernels.blinn_phong(s.normal, halfway, exponent)
-        return arriving(light) * (lobe * light.shadow * (sl.dot(s.normal, light.direction) > 0))
+        return arriving(light) * (lobe * reached(s, light))
 
     k_d = albedo(s, color)
     k_s = specular * strength * (k_d if tint_specular else 1)

@@ -26,6 +26,11 @@ def arriving(light: LightInputs) -> Expr:
     return light.color * light.attenuation
 
 
+def reached(s: Inputs, light: LightInputs) -> Expr:
+    """A highlight's mask: 0 in shadow, and on the far side even when no shadows are cast."""
+    return light.shadow * (sl.dot(s.normal, light.direction) > 0)
+
+
 def object_position(s: Inputs) -> Expr:
     """The sample along its object's own axes, within -1 to 1."""
     offset = (s.position - s.object.position) / s.object.radius

@@ -3,7 +3,7 @@ from inkcast.shading.inputs import Inputs, LightInputs
 from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
-from inkcast.styles.common import COLOR, albedo, arriving
+from inkcast.styles.common import COLOR, albedo, arriving, reached
 
 
 @shader
@@ -40,7 +40,7 @@ def gooch(
         change = kernels.gooch(facing, 0, warm - cool)
         if specular is not None:
             lobe = kernels.phong(s.normal, light.direction, s.view, exponent)
-            change += specular * lobe * light.shadow * (sl.dot(s.normal, light.direction) > 0)
+            change += specular * lobe * reached(s, light)
         return arriving(light) * change
 
     return sl.max(cool + s.sum_lights(warming), 0) + s.emission

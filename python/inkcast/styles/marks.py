@@ -10,21 +10,25 @@ TONE = param(
     None, (0, 1), "Replaces the shaded tone: 0 is all ink and 1 is bare paper.", kind="number"
 )
 BRIGHTNESS = param(1.0, (0.5, 3), "Multiplies the shaded tone.", limits=(0, None))
-SHADE = param(
-    0.25, (0, 1), "The share of light that is left in full shade, so that marks still show."
+LIFT = param(
+    3.0,
+    (1, 6),
+    "Raises dim ambient light, so that highlights are bare paper; 1 is plain Lambert.",
+    limits=(1, None),
 )
 INK = param("black", doc="The marks' colour.")
 PAPER = param("white", doc="The colour between them.")
 
 
-def shaded(s: Inputs, color: Expr | None, shade: Expr, brightness: Expr) -> Expr:
-    """Lambert shading, lifted by `shade`. A fully lit surface has just its albedo."""
+def shaded(s: Inputs, color: Expr | None, lift: Expr, brightness: Expr) -> Expr:
+    """Lambert shading, with its ambient light raised to the power 1 / `lift`."""
     direct = s.sum_lights(
         lambda light: (
             arriving(light) * (kernels.lambert(sl.dot(s.normal, light.direction)) * light.shadow)
         )
     )
-    return brightness * (albedo(s, color) * sl.mix(shade, 1, direct + s.ambient) + s.emission)
+    ambient = s.ambient ** (1 / sl.max(lift, 1))
+    return brightness * (albedo(s, color) * (direct + ambient) + s.emission)
 
 
 def coverage_of(tone: Expr | None, color: Expr) -> Expr:

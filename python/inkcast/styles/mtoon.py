@@ -11,7 +11,7 @@ from inkcast.styles.common import COLOR, albedo, arriving
 def mtoon(
     s: Inputs,
     *,
-    shade_color: Expr = param("#c5a3bd", doc="shadeColorFactor."),
+    shade_color: Expr = param("#b592b8", doc="shadeColorFactor."),
     shade_map: Expr | None = param(
         None, doc="shadeMultiplyTexture. The default is k_d.", kind="color"
     ),
@@ -21,7 +21,7 @@ def mtoon(
     toony: Expr = param(0.9, (0, 1), "shadingToonyFactor: 1 is a step.", limits=(None, 1)),
     matcap: Texture | None = param(None, doc="matcapTexture, which is added.", kind="texture"),
     matcap_color: Expr = param("white", doc="matcapFactor."),
-    rim_color: Expr = param("#8790b3", doc="parametricRimColorFactor."),
+    rim_color: Expr = param("#6f7799", doc="parametricRimColorFactor."),
     rim_power: Expr = param(4.0, (0, 16), "parametricRimFresnelPowerFactor."),
     rim_lift: Expr = param(0.0, (0, 1), "parametricRimLiftFactor."),
     rim_map: Expr = param("white", doc="rimMultiplyTexture."),

@@ -7,7 +7,7 @@ from inkcast.sl import Expr
 from inkcast.styles.common import COLOR, Curve, albedo, arriving
 
 DUSK = Ramp(
-    {0: "#5d5491", 0.3: "#8a6fa8", 0.54: "#e3a0a0", 0.68: "#ffe6cc", 0.9: "white"}, "constant"
+    {0: "#6a62a8", 0.3: "#9c84bd", 0.54: "#f0adad", 0.66: "#ffe9dc", 0.82: "white"}, "constant"
 )
 
 
@@ -36,7 +36,7 @@ def ramp(
 
     def tone(light: LightInputs) -> Expr:
         if input == "signed":
-            x = 0.5 * kernels.shadowed_facing(s.normal, light.direction, light.shadow) + 0.5
+            x = kernels.signed_tone(s.normal, light.direction, light.shadow)
         else:
             x = kernels.lambert(sl.dot(s.normal, light.direction) * light.shadow)
         return arriving(light) * ramp(x)

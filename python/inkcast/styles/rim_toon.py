@@ -5,7 +5,7 @@ from inkcast.shading.inputs import Inputs, LightInputs
 from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
-from inkcast.styles.common import COLOR, Curve, albedo, arriving, surface_uv
+from inkcast.styles.common import COLOR, Curve, albedo, arriving, reached, surface_uv
 
 HARD_RAMP = Ramp.from_unity({0.0882: 0.3679, 0.6529: 0.7075, 1: 1}, "fixed")
 SOFT_RAMP = Ramp.from_unity({0.0882: 0.3679, 0.1235: 0.6722, 0.6529: 0.7075, 0.6882: 0.9430, 1: 1})
@@ -54,11 +54,11 @@ def rim_toon(
     def lit(light: LightInputs) -> Expr:
         to_light = light.direction
         diffuse = kernels.lambert(sl.dot(s.normal, to_light)) * light.shadow
-        facing = kernels.shadowed_facing(s.normal, to_light, light.shadow) if signed else diffuse
+        x = kernels.signed_tone(s.normal, to_light, light.shadow) if signed else 0.5 * diffuse + 0.5
         shine = kernels.blinn_phong(s.normal, kernels.halfway(to_light, s.view), exponent)
         rims = side * kernels.side_light(s.normal, to_light, s.view)
         rims += back * kernels.back_light(s.normal, to_light, s.view, s.camera.forward)
-        direct = diffuse + specular * shine * brush * light.shadow
-        return arriving(light) * (k_d + rims) * (tone(0.5 * facing + 0.5) + direct)
+        direct = diffuse + specular * shine * brush * reached(s, light)
+        return arriving(light) * (k_d + rims) * (tone(x) + direct)
 
     return s.sum_lights(lit) + k_d * s.ambient + s.emission

@@ -9,7 +9,7 @@ from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
 from inkcast.styles.common import COLOR
-from inkcast.styles.marks import BRIGHTNESS, INK, PAPER, SHADE, TONE, coverage_of, shaded
+from inkcast.styles.marks import BRIGHTNESS, INK, LIFT, PAPER, TONE, coverage_of, shaded
 
 _TILE = 384
 # The least distance between sites, and a dot's radius, in the tile's texels.
@@ -45,17 +45,17 @@ def sites() -> tuple[Texture, float, float]:
 def stipple(
     s: Inputs,
     *,
-    size: Expr = param(2.4, (1.5, 8), "A dot's diameter, in pixels.", limits=(1, None)),
+    size: Expr = param(2.0, (1.5, 8), "A dot's diameter, in pixels.", limits=(1, None)),
     tone: Expr | None = TONE,
     brightness: Expr = BRIGHTNESS,
-    shade: Expr = SHADE,
+    lift: Expr = LIFT,
     ink: Expr = INK,
     paper: Expr = PAPER,
     color: Expr | None = COLOR,
 ) -> Expr:
     """Dots of one size, evenly scattered. A darker tone keeps every dot of a lighter one.
 
-        tone = brightness · luminance(k_d·mix(shade, 1, ambient + Σ E·sat(N·L)·shadow))
+        tone = brightness · luminance(k_d·(ambient^(1/lift) + Σ E·sat(N·L)·shadow))
         out  = mix(paper, ink, dots), where the mean of dots is 1 − tone
 
     Where there is no room for more dots, they swell until they merge.
@@ -65,7 +65,7 @@ def stipple(
     tile, area, reach = sites()
     texel = size / (2 * _RADIUS)
     site = sl.texture(tile, s.pixel * (1 / (texel * _TILE)), use="data", width=1)
-    coverage = coverage_of(tone, shaded(s, color, shade, brightness))
+    coverage = coverage_of(tone, shaded(s, color, lift, brightness))
     distance = site.r * (_CLOSEST * texel)
     dots = kernels.stipple(distance, site.g, coverage, size / 2, area * texel**2, reach * texel)
     return sl.mix(paper, ink, dots)

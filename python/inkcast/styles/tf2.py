@@ -4,7 +4,7 @@ from inkcast.shading.inputs import Inputs, LightInputs
 from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
-from inkcast.styles.common import COLOR, Curve, albedo, arriving
+from inkcast.styles.common import COLOR, Curve, albedo, arriving, reached
 
 # Half of the light, as the formula doubles it: cool in shade, and red at the terminator.
 WARP = Ramp(
@@ -53,14 +53,15 @@ def tf2(
         return kernels.ambient_cube(direction, *(s.ambient * side for side in cube))
 
     def diffuse(light: LightInputs) -> Expr:
-        facing = kernels.shadowed_facing(s.normal, light.direction, light.shadow)
-        return 2 * arriving(light) * ramp(0.5 * facing + 0.5)
+        return (
+            2 * arriving(light) * ramp(kernels.signed_tone(s.normal, light.direction, light.shadow))
+        )
 
     def shine(light: LightInputs) -> Expr:
         lobes = kernels.tf2_specular(
             s.normal, light.direction, s.view, exponent, rim_exponent, specular_fresnel, rim
         )
-        return specular * arriving(light) * (lobes * light.shadow)
+        return specular * arriving(light) * (lobes * reached(s, light))
 
     sky_rim = kernels.tf2_rim(s.normal, s.view, (0, 1, 0), rim) * ambient(s.view)
     matte = albedo(s, color) * (ambient(s.normal) + s.sum_lights(diffuse))

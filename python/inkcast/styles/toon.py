@@ -20,7 +20,7 @@ def toon(
         None, (0, 1), "The brightness of each band, darkest first.", kind="numbers"
     ),
     edge: Expr = param(0.12, (0, 1), "The first threshold, unless thresholds are given."),
-    shade_color: Expr = param("#76729f", doc="The darkest tone, unless tones are given."),
+    shade_color: Expr = param("#7a6ca6", doc="The darkest tone, unless tones are given."),
     softness: Expr | None = param(
         None,
         (0, 0.3),
@@ -28,9 +28,9 @@ def toon(
         kind="number",
         limits=(0, None),
     ),
-    specular: Expr = param(0.3, (0, 1), "The highlight's brightness."),
-    exponent: Expr = param(90.0, (4, 400), "Higher is a smaller highlight.", limits=(0, None)),
-    rim: Expr = param(0.1, (0, 1), "The rim's brightness."),
+    specular: Expr = param(0.35, (0, 1), "The highlight's brightness."),
+    exponent: Expr = param(150.0, (4, 400), "Higher is a smaller highlight.", limits=(0, None)),
+    rim: Expr = param(0.08, (0, 1), "The rim's brightness."),
     rim_edge: Expr = param(0.72, (0, 1), "The 1 − N·V at which the rim begins."),
     color: Expr | None = COLOR,
 ) -> Expr:

@@ -12,7 +12,7 @@ def two_tone(
     *,
     edge: Expr = param(0.0, (-1, 1), "The N·L at which light begins."),
     softness: Expr = param(0.01, (0, 1), "The width of the blend, in N·L.", limits=(0, None)),
-    shade_color: Expr = param("#7f7ba6", doc="Multiplies k_d in shade."),
+    shade_color: Expr = param("#877cb0", doc="Multiplies k_d in shade."),
     light_color: Expr = param("white", doc="Multiplies k_d in light."),
     color: Expr | None = COLOR,
 ) -> Expr:

@@ -4,7 +4,7 @@ from inkcast.shading.inputs import Inputs, LightInputs
 from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
-from inkcast.styles.common import COLOR, albedo, arriving
+from inkcast.styles.common import COLOR, albedo, arriving, reached
 
 
 @shader
@@ -36,7 +36,7 @@ def xrd(
     light of its own to each object with `per_object` and `lit_by`, and vertex alpha to the outline
     with `outlines.hull(width=lambda s: 3 * s.color.a)`.
 
-    Source: a reconstruction from Motomura's 2015 talk, which gives no formula.
+    Source: a reconstruction, as Arc System Works has published no formula.
     """
     if ilm is None:
         control = s.map("ilm", sl.vec4(highlight, threshold, highlight_size, 1))
@@ -49,7 +49,7 @@ def xrd(
         lit = kernels.xrd_lit(sl.dot(s.normal, light.direction), light.shadow, bias)
         shine = sl.step(1 - control.b, kernels.mirror_alignment(s.normal, light.direction, s.view))
         return arriving(light) * (
-            sl.mix(tint, 1, lit) + control.r * strength * shine * light.shadow
+            sl.mix(tint, 1, lit) + control.r * strength * shine * reached(s, light)
         )
 
     return k_d * control.a * (s.sum_lights(tone) + s.ambient) + s.emission

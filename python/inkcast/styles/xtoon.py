@@ -10,7 +10,7 @@ from inkcast.shading.inputs import Inputs, LightInputs
 from inkcast.shading.layer import shader
 from inkcast.shading.params import param
 from inkcast.sl import Expr
-from inkcast.styles.common import COLOR, albedo, arriving
+from inkcast.styles.common import COLOR, albedo, arriving, reached
 
 
 @cache
@@ -37,6 +37,18 @@ def default_table(detail: str) -> Texture:
     else:
         table = blend(bands(0.004), (2.2, 2.1, 1.9), 0.35, 0.65, level)
     return Texture(table, name=f"xtoon's {detail} table")
+
+
+def _look_up(s: Inputs, table: Texture, at: Expr) -> Expr:
+    """The table at `at`, with its edges smoothed by two taps a half pixel apart.
+
+    A mip map would not do: it blurs both axes alike, so fast-changing detail would shift the tone.
+    """
+    # This step is just short of its edge, so it is 0.5 if the render smooths steps and 0 if not.
+    smoothing = sl.step((sl.cell(256 * s.pixel.x) + 2) / 256, s.pixel.x)
+    reach = 0.5 * smoothing * sl.slope(at)
+    taps = [sl.vec4(sl.texture(table, tap, width=0)).rgb for tap in (at - reach, at + reach)]
+    return 0.5 * (taps[0] + taps[1])
 
 
 @shader
@@ -87,7 +99,7 @@ def xtoon(
         if detail == "orientation":
             return kernels.xtoon_orientation(s.normal, s.view, power)
         if detail == "highlight":
-            return kernels.phong(s.normal, light.direction, s.view, shininess) * light.shadow
+            return kernels.phong(s.normal, light.direction, s.view, shininess) * reached(s, light)
         if detail == "depth":
             start = front if near is None else near
             whole = (middle + 0.5 * radius) / start
@@ -101,6 +113,6 @@ def xtoon(
 
     def tone(light: LightInputs) -> Expr:
         facing = kernels.lambert(sl.dot(s.normal, light.direction)) * light.shadow
-        return arriving(light) * sl.vec4(sl.texture(lookup, sl.vec2(facing, level(light)))).rgb
+        return arriving(light) * _look_up(s, lookup, sl.vec2(facing, level(light)))
 
     return albedo(s, color) * (s.sum_lights(tone) + s.ambient) + s.emission
