@@ -151,6 +151,23 @@ class Gltf:
         return path
 
 
+def pmx(texture, sphere_mode):
+    """The quad as MMD has it: left-handed, facing -Z, with v down."""
+
+    def text(value):
+        return struct.pack("<I", 2 * len(value)) + value.encode("utf-16-le")
+
+    data = b"PMX " + struct.pack("<f9B", 2, 8, 0, 0, *[1] * 6) + text("") * 4 + struct.pack("<I", 4)
+    for (x, y, _), (u, v) in zip(QUAD_VERTICES, QUAD_UVS, strict=True):
+        data += struct.pack("<8fBbf", x, y, -1, 0, 0, -1, u, 1 - v, 0, 0, 1)
+    data += struct.pack("<I6BI", 6, *QUAD_FACES[:, ::-1].ravel(), 1) + text(texture)
+    data += struct.pack("<I", 1) + text("肌") + text("")
+    data += struct.pack("<11fB5f", *[1] * 4, *[0] * 4, *[0.5] * 3, 0x10, 1, 0, 0, 1, 2)
+    data += struct.pack("<2b3B", 0, 0, sphere_mode, 1, 3) + text("") + struct.pack("<I", 6)
+    bone = text("root") + text("") + struct.pack("<3fbiH3f", 0, 0, 0, -1, 0, 0, 0, 0, 0)
+    return data + struct.pack("<I", 1) + bone + bytes(16)
+
+
 def dae(vertices, faces, up="Y_UP", metres=1.0):
     return f"""<?xml version="1.0" encoding="utf-8"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">

@@ -95,7 +95,7 @@ def _add_head(scene: Scene) -> None:
             ("eye", _WHITE, 0.33 * side, -0.03, -0.02, (0.19, 0.085, 0.225)),
             ("pupil", _INK, 0.315 * side + 0.01, -0.035, 0.02, (0.13, 0.06, 0.165)),
             ("glint", _WHITE, 0.3 * side - 0.03, 0.02, 0.065, (0.04, 0.02, 0.045)),
-            ("cheek", _BLUSH, 0.55 * side, -0.29, -0.012, (0.12, 0.03, 0.07)),
+            ("cheek", _BLUSH, 0.53 * side, -0.28, -0.008, (0.11, 0.025, 0.085)),
         ):
             scene.add(balls[paint], _frame(*_on_head(x, y, lift), size), name)
     arc = np.linspace(-1.1, 1.1, 20)
@@ -107,24 +107,15 @@ def _add_arms(scene: Scene) -> None:
     # Outward distance, height and sideways sway of an arm that lies down and curls up.
     curl = np.array(
         [
-            *[(0.2, 0.72, 0), (0.42, 0.3, 0), (0.75, 0.12, 0.02), (1.2, 0.08, 0.08)],
-            *[(1.47, 0.28, 0.16), (1.42, 0.58, 0.24), (1.19, 0.6, 0.29), (1.16, 0.43, 0.33)],
+            *[(0.2, 0.72, 0), (0.42, 0.3, 0), (0.75, 0.12, 0.02), (1.17, 0.08, 0.1)],
+            *[(1.42, 0.28, 0.26), (1.36, 0.58, 0.3), (1.14, 0.6, 0.22), (1.12, 0.42, 0.2)],
         ]
     )
     paths = []
-    for degrees, reach in (
-        (-160, 1),
-        (-112, 1),
-        (-68, 1.05),
-        (-24, 0.92),
-        (26, 0.92),
-        (115, 1),
-        (160, 1),
-    ):
+    places = [(-160, 1), (-118, -1), (-74, -1), (-32, -1), (6, -1), (115, -1), (160, -1)]
+    for degrees, sway in places:
         sin, cos = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
-        axes = reach * np.array(
-            [(sin, 0, cos), (0, 1, 0), np.sign(degrees) * np.array((cos, 0, -sin))]
-        )
+        axes = np.array([(sin, 0, cos), (0, 1, 0), sway * np.array((cos, 0, -sin))])
         paths.append(curl @ axes)
     raised = [
         (0.2, 0.72, 0.05),
@@ -152,8 +143,8 @@ def _add_arms(scene: Scene) -> None:
 
 
 def _add_hat(scene: Scene) -> None:
-    seat = _frame((-0.1, 1.62, -0.08), (-0.2, 1, -0.2))
-    brim = [(0, 0), (0.6, 0), (1.08, -0.06), (1.17, -0.02), (1.08, 0.03), (0.6, 0.08), (0, 0.08)]
+    seat = _frame((-0.08, 1.66, -0.16), (-0.16, 1, -0.3))
+    brim = [(0, 0), (0.6, 0), (0.98, -0.05), (1.07, -0.01), (0.98, 0.04), (0.6, 0.08), (0, 0.08)]
     scene.add(_turned(brim, _FELT, 96), seat, "brim")
     spine = [
         (0, 0.04, 0),
@@ -184,7 +175,7 @@ def _add_tools(scene: Scene) -> None:
     scene.add(_faceted(ferrule, _GOLD, 32), grip, "ferrule")
     scene.add(_turned(tuft, _INK, 32), grip, "bristles")
 
-    stand = _frame((1.42, 0, 0.95))
+    stand = _frame((1.0, 0, 1.08), scale=0.85)
     bottle = [(0, 0), (0.28, 0), (0.34, 0.07), (0.34, 0.34), (0.17, 0.47), (0, 0.47)]
     neck = [(0.14, 0.44), (0.14, 0.54), (0.19, 0.54), (0.19, 0.62), (0.115, 0.62), (0.115, 0.5)]
     scene.add(_faceted(bottle, _GLASS, 8), stand, "bottle")

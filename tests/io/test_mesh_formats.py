@@ -174,6 +174,12 @@ def test_mtl(load, tmp_path):
     assert scan.texture.wrap == ("clamp", "clamp")
 
 
+def test_blenders_mtl_is_linear(load, tmp_path):
+    (tmp_path / "a.mtl").write_text("# Blender 4.2.0 MTL File: 'None'\nnewmtl a\nKd 0.5 0.25 1\n")
+    mesh = load("a.obj", b"mtllib a.mtl\nusemtl a\n" + SAMPLES["pyramid.obj"])
+    assert mesh.material.color == (0.5, 0.25, 1)
+
+
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_ply_properties_become_attributes(load, encoding):
     colors = {f"uchar {name}": [0, 1, 1, 0, 1] for name in ("red", "green", "blue")}

@@ -205,7 +205,9 @@ def test_a_texture_is_upright_from_every_source(tmp_path):
     uvs = {"TEXCOORD_0": gltf.accessor([(0, 1), (1, 1), (1, 0), (0, 0)])}
     material = gltf.add("materials", pbrMetallicRoughness=pbr)
     gltf.add("nodes", mesh=gltf.mesh(attributes=uvs, material=material))
+    (tmp_path / "a.pmx").write_bytes(files.pmx("a.png", sphere_mode=0))
     for scene in (
+        tmp_path / "a.pmx",
         quad(ink.Material(texture=pixels)),
         textured_obj(tmp_path, "map_Kd a.png"),
         gltf.save(tmp_path / "a.gltf"),
@@ -237,6 +239,19 @@ def test_every_kind_of_grey_png_is_alike(tmp_path, mode):
         other = draw(tmp_path / "other.png")
         assert_alike(other, draw(tmp_path / "rgb.png"), 0)
         assert np.ptp(other, axis=-1).max() == 0
+
+
+def test_a_pmx_sphere_map_multiplies_or_adds(tmp_path):
+    Image.new("RGB", (2, 2), (128, 128, 128)).save(tmp_path / "空.png")
+    light = []
+    for mode in range(3):
+        (tmp_path / "a.pmx").write_bytes(files.pmx("空.png", mode))
+        scene = ink.load(tmp_path / "a.pmx")
+        light.append(ink.render(scene, camera=FRONT, lights=ink.Ambient(1), size=4).linear[2, 2, 0])
+    grey = ink.srgb(128, 128, 128)[0]
+    assert light == pytest.approx([grey, grey * grey, grey + grey], abs=0.003)
+    assert scene.materials[0].name == "肌"
+    assert scene.materials[0].extras["edge"] == {"color": (1, 0, 0), "size": 2}
 
 
 def test_distant_textures_do_not_shimmer():

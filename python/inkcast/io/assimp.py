@@ -55,6 +55,10 @@ def _import(path: Path) -> dict[str, Any]:
     return imported
 
 
+def _is_from_blender(imported: dict[str, Any]) -> bool:
+    return b"Blender" in imported["metadata"].get(b"SourceAsset_Generator", b"")
+
+
 def _root_transform(source: Source, imported: dict[str, Any]) -> NDArray[np.float64]:
     """The root's matrix, to metres and +Y up. `up=` replaces the axes that the file states."""
     given: NDArray[np.float64] = imported["nodes"][0][2].astype(np.float64)
@@ -96,7 +100,7 @@ def _missing_bind_shape(
     if suffix == ".fbx" and imported["version"] < 6:
         return in_file
     # Blender's DAE has the node's own matrix, `local`, but not its armature's.
-    if suffix == ".dae" and b"Blender" in imported["metadata"].get(b"SourceAsset_Generator", b""):
+    if suffix == ".dae" and _is_from_blender(imported):
         return np.asarray(np.linalg.pinv(local) @ in_file)
     return np.eye(4)
 
@@ -174,10 +178,17 @@ def read(source: Source) -> Scene:
     # A mesh is often named after its bone, so nodes without meshes come last and win.
     ordered = sorted(range(len(nodes)), key=lambda index: not nodes[index][3])
     bones = {nodes[index][0]: transforms[index] for index in ordered}
+    is_linear = _is_from_blender(imported)  # other programs write colours as they are displayed
     materials = {
-        index: read_material(source, imported["materials"][index], imported["textures"])
+        index: read_material(source, imported["materials"][index], imported["textures"], is_linear)
         for index in sorted({part["material"] for part in parts})
     }
+
+    if suffix == ".pmx":
+        from inkcast.io.pmx import complete_materials
+
+        basics = [materials.get(index, Material()) for index in range(len(imported["materials"]))]
+        materials.update(enumerate(complete_materials(source, basics)))
 
     scene = Scene()
     meshes: dict[tuple[int, ...], Mesh] = {}

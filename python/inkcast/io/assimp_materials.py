@@ -38,9 +38,11 @@ class _Properties:
     def number(self, key: bytes, default: float, kind: int = 0) -> float:
         return (self.numbers(key, kind) or [default])[0]
 
-    def color(self, key: bytes) -> Any:
+    def color(self, key: bytes, is_linear: bool) -> Any:
         values = self.numbers(key)[:3]
-        return to_linear(np.clip(values, 0, 1)) if len(values) == 3 else None
+        if len(values) < 3:
+            return None
+        return np.clip(values, 0, 1) if is_linear else to_linear(np.clip(values, 0, 1))
 
     def texture(self, kind: int) -> Texture | None:
         name = self.text(b"$tex.file", kind)
@@ -62,27 +64,24 @@ class _Properties:
         return self.source.texture(name, **settings)
 
 
-def read_material(source: Source, values: dict[Any, Any], embedded: list[Any]) -> Material:
+def read_material(
+    source: Source, values: dict[Any, Any], embedded: list[Any], is_linear: bool
+) -> Material:
     """One of Assimp's materials. `embedded` holds the images that are inside the model file."""
     properties = _Properties(source, values, embedded)
     name = properties.text(b"?mat.name")
     if name == "DefaultMaterial":  # Assimp's stand-in where the file has none
         return Material()
-    is_pmx = source.path.suffix.lower() == ".pmx"
     texture = properties.texture(_DIFFUSE) or properties.texture(_BASE_COLOR)
     # In FBX and DAE a texture takes the place of the colour.
-    color = None if texture else properties.color(b"$clr.diffuse")
-    if is_pmx:
-        # MMD's lit colour is ambient + 0.6 diffuse, under its standard light, times the texture.
-        diffuse, ambient = (
-            properties.numbers(key)[:3] for key in (b"$clr.diffuse", b"$clr.ambient")
-        )
-        color = to_linear(np.clip(np.multiply(diffuse, 0.6) + ambient, 0, 1))
+    color = None if texture else properties.color(b"$clr.diffuse", is_linear)
     if opacity_map := properties.texture(_OPACITY):
         texture = with_opacity_map(texture, opacity_map)
 
     kinds = {"normal": _NORMALS, "emission": _EMISSIVE, "specular": _SPECULAR}
     maps = {use: found for use, kind in kinds.items() if (found := properties.texture(kind))}
+    # A colour that was to multiply a missing map would light the whole surface.
+    glows_by_map = bool(properties.text(b"$tex.file", _EMISSIVE))
     if bump := properties.texture(_HEIGHT):
         maps.setdefault("normal" if is_normal_map(bump) else "bump", bump)
     # FBX and DAE exporters disagree on which end of the scale is clear; none means invisible.
@@ -91,7 +90,7 @@ def read_material(source: Source, values: dict[Any, Any], embedded: list[Any]) -
         color,
         texture,
         name=name,
-        opacity=opacity if opacity > 0 or is_pmx else 1,
-        emission=None if "emission" in maps else properties.color(b"$clr.emissive"),
+        opacity=opacity or 1,
+        emission=None if glows_by_map else properties.color(b"$clr.emissive", is_linear),
         maps=maps,
     )

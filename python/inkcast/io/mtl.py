@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from inkcast.color import RGB, srgb
+from inkcast.color import RGB, Linear, srgb
 from inkcast.io.source import Source, text_of
 from inkcast.io.surfaces import is_normal_map, with_opacity_map
 from inkcast.scene.material import Material
@@ -25,8 +25,8 @@ _OTHER_MAPS = {"map_ks": "specular", "map_ke": "emission", "norm": "normal", "ma
 class _Entry:
     """The statements of one `newmtl`, read when the material is used."""
 
-    def __init__(self, source: Source, file: Path) -> None:
-        self.source, self.file = source, file
+    def __init__(self, source: Source, file: Path, is_linear: bool) -> None:
+        self.source, self.file, self.is_linear = source, file, is_linear
         self.lines: dict[str, tuple[int, str]] = {}
 
     def numbers(self, key: str) -> list[float]:
@@ -45,6 +45,9 @@ class _Entry:
         values = self.numbers(key)
         if not values:
             return None
+        if self.is_linear:
+            red, green, blue = (values * 3)[:3]
+            return Linear((red, green, blue))
         scale = 1 if key == "kd" and max(values) >= 2 else 255
         return srgb(*(min(max(scale * value, 0), 255) for value in (values * 3)[:3]))
 
@@ -84,22 +87,24 @@ class _Entry:
             texture,
             name=name,
             opacity=self.opacity(),
-            emission=None if "emission" in maps else self.color("ke"),
+            emission=None if "map_ke" in self.lines else self.color("ke"),
             maps=maps,
         )
 
 
 def _read_library(source: Source, file: Path) -> dict[str, _Entry]:
     entries: dict[str, _Entry] = {}
-    entry = _Entry(source, file)
     text = text_of(file.read_bytes())
+    # The format names no colour space. Blender writes linear light, and the rest what is displayed.
+    is_linear = text.split(None, 2)[:2] == ["#", "Blender"]
+    entry = _Entry(source, file, is_linear)
     if "\0" in text.rstrip("\0"):
         raise ValueError(f"{file.name} is not UTF-8 text; save it as UTF-8")
     for number, line in enumerate(text.splitlines(), 1):
         statement = line.partition(" #")[0].partition("\t#")[0]
         keyword, rest, *_ = [*statement.split(None, 1), "", ""]
         if keyword.lower() == "newmtl":
-            entry = entries[rest.strip()] = _Entry(source, file)
+            entry = entries[rest.strip()] = _Entry(source, file, is_linear)
         else:
             entry.lines[keyword.lower()] = number, rest.strip()
     return entries

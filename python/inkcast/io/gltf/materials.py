@@ -65,6 +65,10 @@ class Materials:
             "occlusion": material.get("occlusionTexture"),
             "metallic_roughness": pbr.get("metallicRoughnessTexture"),
         }
+        maps = {name: found for name, ref in references.items() if (found := self.texture(ref))}
+        # A factor that was to multiply a missing map would light the whole surface.
+        is_lost = references["emission"] is not None and "emission" not in maps
+        strength = 0 if is_lost else glow.get("emissiveStrength", 1)
         return Material(
             _color(color),
             self.texture(texture),
@@ -74,11 +78,9 @@ class Materials:
             alpha_cutoff=material.get("alphaCutoff", 0.5),
             double_sided=material.get("doubleSided", False),
             unlit=extension(material, "KHR_materials_unlit") is not None,
-            emission=_color(
-                material.get("emissiveFactor", (0, 0, 0)), glow.get("emissiveStrength", 1)
-            ),
+            emission=_color(material.get("emissiveFactor", (0, 0, 0)), strength),
             normal_scale=(references["normal"] or {}).get("scale", 1),
-            maps={name: found for name, ref in references.items() if (found := self.texture(ref))},
+            maps=maps,
             extras={
                 "metallic": pbr.get("metallicFactor", 1.0),
                 "roughness": pbr.get("roughnessFactor", 1.0),
