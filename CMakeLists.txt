@@ -34,6 +34,12 @@ if(INKCAST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(inkcast PUBLIC ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
   target_link_options(inkcast PUBLIC ${sanitizers})
+  # The evaluator is thousands of inlined SIMD wrappers, on which these checks take GCC minutes.
+  # Its loads and stores are still checked against their buffers.
+  set(slow_checks -fno-sanitize-address-use-after-scope
+                  -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
+  set_source_files_properties(cpp/inkcast/expr/machine.cpp
+                              PROPERTIES COMPILE_OPTIONS "${slow_checks}")
 endif()
 
 if(INKCAST_PYTHON)
