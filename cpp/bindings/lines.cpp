@@ -1,5 +1,4 @@
-#include <map>
-#include <string>
+#include <optional>
 
 #include "common.h"
 #include "inkcast/core/error.h"
@@ -47,12 +46,22 @@ std::span<const Item> rows(const Array<T>& array) {
 }
 
 Found find(const World& world, const Camera& camera, const LineOptions::ByKind<bool>& kinds,
-           const LineOptions::ByKind<float>& thresholds, const LineOptions::ByKind<float>& shortest,
-           float crease_angle, int smoothing, bool hidden, float margin,
-           const std::array<float, 3>& light, const std::vector<float>& levels) {
-  const LineOptions options{kinds,  thresholds,          shortest, crease_angle, smoothing, hidden,
-                            margin, Vec3f(light.data()), levels};
+           const LineOptions::ByKind<float>& thresholds, std::optional<float> shortest,
+           float crease_angle, int smoothing, bool hidden, const std::array<float, 3>& light,
+           const std::optional<std::vector<float>>& levels) {
   const Lens lens(camera, world.centre(), world.radius());
+  LineOptions options = default_line_options(lens);
+  options.kinds = kinds;
+  options.thresholds = thresholds;
+  if (shortest) {
+    options.shortest.fill(*shortest);
+    options.shortest_network = *shortest;
+  }
+  options.crease_angle = crease_angle;
+  options.smoothing = smoothing;
+  options.hidden = hidden;
+  options.light = Vec3f(light.data());
+  if (levels) options.levels = *levels;
   return {released([&] { return find_lines(world, lens, options); }), world.centre(),
           world.radius()};
 }

@@ -8,6 +8,7 @@ from inkcast import sl as sl
 from inkcast import styles as styles
 from inkcast.color import srgb as srgb
 from inkcast.drawing.drawing import Drawing as Drawing
+from inkcast.drawing.fields import pixel_fields as pixel_fields
 from inkcast.drawing.fields import vertex_fields as vertex_fields
 from inkcast.drawing.find import lines as lines
 from inkcast.drawing.pen import Pen as Pen

@@ -134,3 +134,23 @@ def test_width_follows_depth_and_light():
 def test_bad_pens_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         ink.Pen(**options)
+
+
+@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize(("suffix", "draw"), [("svg", drawn_svg), ("pdf", drawn_pdf)])
+def test_strokes_lie_over_a_style_as_pixels_or_as_flat_shapes(tmp_path, suffix, draw, flat):
+    drawing = ink.lines(ink.shapes.torus(material=ink.Material("coral")), camera=CAMERA, size=200)
+    style, path = ink.styles.two_tone(softness=0), tmp_path / f"a.{suffix}"
+    drawing.save(path, style, flat=flat, background="#eeeeff")
+    ours = np.asarray(drawing.image(style, background="#eeeeff"))[..., :3].astype(float)
+    assert (ours[..., 0] - ours[..., 2] > 50).mean() > 0.03
+    assert np.abs(draw(path)[..., :3] - ours).mean() < 1
+    assert (b"image" in path.read_bytes().lower()) != flat
+
+
+def test_a_drawing_lies_over_any_picture_or_over_nothing():
+    drawing = square(ink.Pen(4, "red", opacity=0.5))
+    assert drawing.image(background=None)[64, 128].tolist() == [255, 0, 0, 128]
+    assert drawing.image(np.zeros((256, 256, 3), np.uint8))[64, 128].tolist() == [128, 0, 0, 255]
+    with pytest.raises(ValueError, match="drawing's size"):
+        drawing.image(np.zeros((9, 9, 3), np.uint8))

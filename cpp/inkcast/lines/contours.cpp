@@ -11,7 +11,7 @@ namespace {
 
 /// Whether a step towards the eye, within the face, leads to the back of the smooth surface.
 bool hollow(const Shape& shape, std::uint32_t face, const Vec3f& frontness, const Chord& chord) {
-  const Surface& surface = *shape.surface;
+  const SmoothSurface& surface = *shape.surface;
   const Face& nodes = surface.triangles[face];
   const Vec3f normal = shape.topology->normals[face] * (shape.topology->flipped(face) ? -1 : 1);
   Vec3f gradient = Vec3f::Zero();
@@ -25,9 +25,9 @@ bool hollow(const Shape& shape, std::uint32_t face, const Vec3f& frontness, cons
   return gradient.dot(view) < 0;
 }
 
-/// How far a face's corners stand from the tangent plane at a chord, in the Surface's units. The
-/// mesh's silhouette lies about that far out at most.
-float sag(const Surface& surface, const Face& nodes, const Chord& chord) {
+/// How far a face's corners stand from the tangent plane at a chord, in the SmoothSurface's units.
+/// The mesh's silhouette lies about that far out at most.
+float sag(const SmoothSurface& surface, const Face& nodes, const Chord& chord) {
   Vec3f middle = Vec3f::Zero();
   Vec3f normal = Vec3f::Zero();
   for (int i = 0; i < 3; ++i) {

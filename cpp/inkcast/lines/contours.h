@@ -15,7 +15,7 @@ struct EdgeStretch {
   bool contour;
 };
 
-/// Cuts one of `Surface::cuts` where the contours on either side meet it, into at most three.
+/// Cuts one of `SmoothSurface::cuts` where the contours on either side meet it, into at most three.
 std::vector<EdgeStretch> contour_stretches(const Shape& shape, HalfEdge edge);
 
 /// Appends the curves on which the shading normal's dot product with `light`, a direction in unit

@@ -78,25 +78,11 @@ void trace_face(const World& world, const Object& object, std::uint32_t face, in
   }
 }
 
-/// The weights of a face's second and third corners at a point of unit space.
-Vec2f locate(const Shape& shape, std::uint32_t face, const Vec3f& point) {
-  const Face& corners = shape.mesh->faces[face];
-  const Vec3d origin = shape.unit(corners[0]).cast<double>();
-  const Vec3d a = shape.unit(corners[1]).cast<double>() - origin;
-  const Vec3d b = shape.unit(corners[2]).cast<double>() - origin;
-  const Vec3d offset = point.cast<double>() - origin;
-  const Vec3d normal = a.cross(b);
-  const Eigen::Vector2d weights(offset.cross(b).dot(normal), a.cross(offset).dot(normal));
-  // A little inside, since a repeating texture starts afresh on the edge itself.
-  const Vec2f exact = (weights / std::max(normal.squaredNorm(), 1e-300)).cast<float>();
-  return (exact.array() * 0.9999F + 0.0001F / 3).max(0).min(1);
-}
-
 void trim(const World& world, const Lens& lens, const Shape& shape, const Segment& segment,
           Segments& out) {
   const auto test = [&](float share) {
     return present(world, *shape.object, segment.face,
-                   locate(shape, segment.face, segment.at(share)));
+                   shape.locate(segment.face, segment.at(share)));
   };
   const auto keep = [&](float from, float to) { out.push_back(segment.part(from, to)); };
   const float pixels =

@@ -1,21 +1,33 @@
 #include "inkcast/lines/edge_lines.h"
 
-#include <limits>
-#include <mutex>
-
 #include "inkcast/scene/collect.h"
+#include "inkcast/scene/disjoint_sets.h"
+#include "inkcast/scene/recent.h"
 #include "inkcast/scene/sharp_edges.h"
 
 namespace inkcast {
 namespace {
 
-/// The bends over the smallest angle that has been asked for, from which larger ones are picked.
-struct KnownBends {
-  explicit KnownBends(const Mesh& /*mesh*/) {}
-  mutable std::mutex mutex;
-  mutable float degrees = std::numeric_limits<float>::infinity();
-  mutable std::vector<Bend> bends;
-};
+std::vector<Crease> find_creases(const Mesh& mesh, float degrees) {
+  const auto& topology = mesh.derived<Topology>();
+  std::vector<Crease> creases;
+  for (const Bend& bend : find_bends(mesh, degrees)) creases.push_back({bend.edge, 0});
+  for (const HalfEdge edge : topology.irregular) {
+    const float cosine = topology.normals[edge / 3].dot(topology.normals[topology.ring[edge] / 3]);
+    // Two faces meet here only where a one-sided surface closes, with their normals opposed.
+    if (!topology.manifold(edge) || -cosine < bend_cosine(degrees)) creases.push_back({edge, 0});
+  }
+  DisjointSets networks(mesh.positions.size());
+  for (const Crease& crease : creases)
+    networks.join(topology.tail(crease.edge), topology.head(crease.edge));
+  std::vector<float> lengths(mesh.positions.size());
+  for (const auto& [edge, network] : creases) {
+    lengths[networks.find(topology.tail(edge))] +=
+        (tail_position(mesh, next_in_face(edge)) - tail_position(mesh, edge)).stableNorm();
+  }
+  for (auto& [edge, network] : creases) network = lengths[networks.find(topology.tail(edge))];
+  return creases;
+}
 
 }  // namespace
 
@@ -62,25 +74,9 @@ bool edge_shows(const Shape& shape, HalfEdge edge) {
   return false;
 }
 
-std::vector<HalfEdge> find_creases(const Mesh& mesh, float degrees) {
-  const auto& topology = mesh.derived<Topology>();
-  const auto& known = mesh.derived<KnownBends>();
-  const std::scoped_lock lock(known.mutex);
-  if (degrees < known.degrees) {
-    known.bends = find_bends(mesh, degrees);
-    known.degrees = degrees;
-  }
-  const float limit = bend_cosine(degrees);
-  std::vector<HalfEdge> creases;
-  for (const Bend& bend : known.bends) {
-    if (bend.cosine < limit) creases.push_back(bend.edge);
-  }
-  for (const HalfEdge edge : topology.irregular) {
-    const float cosine = topology.normals[edge / 3].dot(topology.normals[topology.ring[edge] / 3]);
-    // Two faces meet here only where a one-sided surface closes, with their normals opposed.
-    if (!topology.manifold(edge) || -cosine < limit) creases.push_back(edge);
-  }
-  return creases;
+std::shared_ptr<const std::vector<Crease>> creases_of(const Mesh& mesh, float degrees) {
+  return mesh.derived<Recent<float, std::vector<Crease>>>().get(
+      degrees, [&] { return find_creases(mesh, degrees); });
 }
 
 MaterialEdges::MaterialEdges(const Mesh& mesh) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <memory>
+#include <vector>
 
 #include "inkcast/lines/shape.h"
 
@@ -15,8 +16,13 @@ Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind);
 /// Whether any face on the edge is drawn from this side.
 bool edge_shows(const Shape& shape, HalfEdge edge);
 
-/// One half-edge of each edge that bends by more than `degrees`, or where over two faces meet.
-std::vector<HalfEdge> find_creases(const Mesh& mesh, float degrees);
+struct Crease {
+  HalfEdge edge;
+  float network;  ///< The length of all the creases that it is connected to.
+};
+
+/// The edges that bend by more than `degrees`, or where over two faces meet.
+std::shared_ptr<const std::vector<Crease>> creases_of(const Mesh& mesh, float degrees);
 
 /// The edges between faces of different materials. Get them from `mesh.derived`.
 struct MaterialEdges {

@@ -77,7 +77,7 @@ void trace_crest(const Shape& shape, std::uint32_t face, LineKind kind, const Bu
 
 void find_suggestive_contours(const Shape& shape, const Curvature& curvature, float threshold,
                               Segments& out) {
-  const Surface& surface = *shape.surface;
+  const SmoothSurface& surface = *shape.surface;
   const std::size_t count = surface.positions.size();
   const float area = curvature.feature_size * curvature.feature_size;
   Buffer<float> radial(count);
@@ -118,7 +118,7 @@ void find_ridges(const Shape& shape, const Curvature& curvature, LineKind kind, 
 
 void find_apparent_ridges(const Shape& shape, const Curvature& curvature, float threshold,
                           Segments& out) {
-  const Surface& surface = *shape.surface;
+  const SmoothSurface& surface = *shape.surface;
   const auto& corners = shape.mesh->derived<NodeCorners>();
   const float bar = std::sqrt(threshold);
   Buffer<Crest> field(surface.positions.size());

@@ -83,8 +83,12 @@ class Finder {
     find_outlines();
     if (plan_.contours) find_smooth_outlines();
     if (plan_.wants(LineKind::Crease)) {
-      for (const HalfEdge edge : find_creases(*shape_.mesh, plan_.crease_angle))
-        draw_rest(edge, LineKind::Crease);
+      const auto creases = creases_of(*shape_.mesh, plan_.crease_angle);
+      for (const auto& [edge, network] : *creases) {
+        const float pixel = lens_.pixel_size(lens_.depth(shape_.unit(topology_.tail(edge))));
+        if (network * shape_.size >= plan_.shortest_network * pixel)
+          draw_rest(edge, LineKind::Crease);
+      }
     }
     if (plan_.wants(LineKind::Material)) {
       for (const HalfEdge edge : shape_.object->mesh->derived<MaterialEdges>().edges) {
@@ -250,6 +254,18 @@ void append(Vector& all, Vector& more) {
 
 }  // namespace
 
+LineOptions default_line_options(const Lens& lens) {
+  LineOptions options;
+  const float speck = std::max(4.0F, static_cast<float>(std::min(lens.width, lens.height)) / 100);
+  options.shortest_network = 2 * speck;
+  for (std::size_t kind = 0; kind < kLineKindNames.size(); ++kind) {
+    const auto which = static_cast<LineKind>(kind);
+    const bool has_threshold = which >= LineKind::Suggestive && which <= LineKind::ApparentRidge;
+    options.shortest[kind] = has_threshold ? speck : 2;
+  }
+  return options;
+}
+
 Strokes find_lines(const World& world, const Lens& lens, const LineOptions& options) {
   const Plan plan(options);
   const std::size_t count = world.objects().size();
@@ -280,7 +296,7 @@ Strokes find_lines(const World& world, const Lens& lens, const LineOptions& opti
     if (job == 1) crossings = {Crossings(all.outlines[0]), Crossings(all.outlines[1])};
   });
   const std::vector<Stretch> stretches =
-      split_by_sight(lens, Sight(world, lens, shapes), all.lines, *chains, *crossings);
+      split_by_sight(lens, LineSight(world, lens, shapes), all.lines, *chains, *crossings);
   Strokes strokes = make_strokes(lens, all.lines, stretches, plan.hidden, plan.shortest);
   for (Stroke& stroke : strokes.strokes) {
     if (stroke.kind == LineKind::Contour && !plan.wants(LineKind::Contour))

@@ -18,13 +18,18 @@ struct LineOptions {
   ByKind<bool> kinds{};
   ByKind<float> thresholds{};  ///< For the kinds that curvature defines.
   ByKind<float> shortest{};    ///< In pixels.
-  float crease_angle = 40;     ///< In degrees.
+  /// In pixels. Creases that are shorter, with all that they connect to, are a scan's noise.
+  float shortest_network = 0;
+  float crease_angle = 40;  ///< In degrees.
   int smoothing = Curvature::kDefaultSmoothing;
   bool hidden = false;  ///< Whether hidden strokes are wanted too.
   float margin = 0;     ///< How far strokes may run past the frame, in pixels.
   Vec3f light = Vec3f::UnitZ();
-  std::vector<float> levels;  ///< Of N.L, for isophotes.
+  std::vector<float> levels{0, 0.25F, 0.5F, 0.75F, 0.9F};  ///< Of N.L, for isophotes.
 };
+
+/// Options that want no kind yet, and drop what is a speck in a picture of this size.
+LineOptions default_line_options(const Lens& lens);
 
 /// The lines of a world, as strokes. An edge that is of several kinds is drawn once, as the first
 /// of border, silhouette, contour, crease and material that is wanted.

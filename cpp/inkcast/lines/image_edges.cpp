@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <optional>
 
 #include "inkcast/scene/collect.h"
 
@@ -12,8 +11,7 @@ namespace {
 
 /// What one pixel's centre sees.
 struct Site {
-  const Tile* tile = nullptr;
-  int pixel = 0;
+  Hit hit;
   std::uint32_t draw = Hit::kMiss;
   float depth = kFar;
   Vec2f place;
@@ -24,15 +22,22 @@ struct Site {
 
 /// Where an edge passes between two sites.
 struct Crossing {
-  Vec2f place;
-  Vec2f outward;  ///< From the nearer site to the other.
-  Hit hit;
+  Crossing(const Site& p, const Site& q)
+      : near(p.depth <= q.depth ? p : q), far(p.depth <= q.depth ? q : p) {}
+
+  Vec2f outward() const { return far.place - near.place; }
+  Vec2f place() const { return near.place + share * outward(); }
+
+  Site near;
+  Site far;
+  float share = 0.5F;  ///< Of the way from the nearer site to the other.
 };
 
 class Detector {
  public:
   Detector(const View& view, const Pass& pass, const PassNormals& normals, const Jumps& jumps)
       : view_(view),
+        rays_(view.rays()),
         pass_(pass),
         normals_(normals),
         jumps_(jumps),
@@ -46,15 +51,16 @@ class Detector {
     y = std::clamp(y, 0, view_.grid().height - 1);
     const std::size_t tile = view_.grid().tile_at(x, y);
     site.place = Eigen::Vector2i(x, y).cast<float>() + pass_.offset + Vec2f(0.5F, 0.5F);
-    site.tile = pass_.tiles[tile].get();
-    site.pixel = TileGrid::pixel_at(x, y);
-    if (site.tile == nullptr || !site.tile->hit.has(site.pixel)) return site;
-    site.draw = site.tile->at(site.pixel).draw();
-    site.depth = site.tile->depth[site.pixel];
+    const Tile* hits = pass_.tiles[tile].get();
+    const int pixel = TileGrid::pixel_at(x, y);
+    if (hits == nullptr || !hits->hit.has(pixel)) return site;
+    site.hit = hits->at(pixel);
+    site.draw = site.hit.draw();
+    site.depth = site.hit.depth;
     site.point = point_at(site.place, site.depth);
     for (int k = 0; k < 3; ++k) {
-      site.normal[k] = (*normals_[tile])[k][site.pixel];
-      site.face_normal[k] = (*normals_[tile])[k + 3][site.pixel];
+      site.normal[k] = (*normals_[tile])[k][pixel];
+      site.face_normal[k] = (*normals_[tile])[k + 3][pixel];
     }
     return site;
   }
@@ -74,13 +80,27 @@ class Detector {
            p.normal.dot(q.normal) < least_cosine_;
   }
 
-  Crossing crossing(const Site& p, const Site& q) const {
-    const Site& near = p.depth <= q.depth ? p : q;
-    const Site& far = p.depth <= q.depth ? q : p;
-    const float along = share(near, near, far, 1) + share(far, near, far, 0) - 0.5F;
-    const Vec2f outward = far.place - near.place;
-    return {near.place + std::clamp(along, 0.0F, 1.0F) * outward, outward,
-            near.tile->at(near.pixel)};
+  /// Finds each crossing's place by bisection, to within a thirty-second of a pixel.
+  void refine(std::span<Crossing> crossings) const {
+    constexpr int kHalvings = 4;
+    Sight sight;
+    Lanes<float> x{};
+    Lanes<float> y{};
+    for (std::size_t first = 0; first < crossings.size(); first += kBundle) {
+      const auto some =
+          crossings.subspan(first, std::min<std::size_t>(kBundle, crossings.size() - first));
+      float step = 0.25F;
+      for (int halving = 0; halving < kHalvings; ++halving, step /= 2) {
+        for (std::size_t i = 0; i < some.size(); ++i) {
+          x[i] = some[i].place().x();
+          y[i] = some[i].place().y();
+        }
+        rays_.look(view_.lens(), x, y, (1U << some.size()) - 1, sight);
+        for (std::size_t i = 0; i < some.size(); ++i) {
+          some[i].share += is_near(some[i], sight.at(static_cast<int>(i))) ? step : -step;
+        }
+      }
+    }
   }
 
  private:
@@ -89,28 +109,21 @@ class Detector {
     return lens.origin(place.x(), place.y()) + depth * lens.direction(place.x(), place.y());
   }
 
-  /// The share of a pixel that shows the surface of `near` rather than that of `far`.
-  float share(const Site& at, const Site& near, const Site& far, float if_whole) const {
-    if (!view_.is_auto() || at.tile == nullptr || !at.tile->listed.has(at.pixel)) return if_whole;
-    unsigned seen = 0;
-    float total = 0;
-    for (const ListedHit& hit :
-         std::ranges::equal_range(at.tile->list, at.pixel, {}, &ListedHit::pixel)) {
-      if (hit.subsamples == kAllSubsamples) return if_whole;
-      if ((seen & hit.subsamples) != 0) continue;
-      seen |= hit.subsamples;
-      const int s = std::countr_zero(hit.subsamples);
-      const Vec3f point = point_at(at.place + Vec2f(kSubsampleX[s], kSubsampleY[s]), hit.depth);
-      const auto off = [&](const Site& site) {
-        return std::abs(site.face_normal.dot(point - site.point));
-      };
-      const bool is_near = near.draw != far.draw ? hit.draw() != far.draw : off(near) <= off(far);
-      total += is_near ? 1.0F / kSubsamples : 0;
-    }
-    return total;
+  /// Whether a hit at a crossing's place lies on the surface of its nearer site.
+  bool is_near(const Crossing& crossing, const Hit& hit) const {
+    const auto& [near, far, share] = crossing;
+    if (hit.draw() == Hit::kMiss) return false;
+    if (near.draw != far.draw) return hit.draw() != far.draw;
+    if (hit.face == near.hit.face || hit.face == far.hit.face) return hit.face == near.hit.face;
+    const Vec3f point = point_at(crossing.place(), hit.depth);
+    const auto off = [&](const Site& site) {
+      return std::abs(site.face_normal.dot(point - site.point));
+    };
+    return off(near) <= off(far);
   }
 
   const View& view_;
+  const Rays& rays_;
   const Pass& pass_;
   const PassNormals& normals_;
   Jumps jumps_;
@@ -118,47 +131,47 @@ class Detector {
 };
 
 PictureEdge join(const Crossing& a, const Crossing& b) {
-  const Vec2f span = b.place - a.place;
-  const Vec2f outward = a.outward + b.outward;
-  return {{a.place, b.place},
-          {a.hit, b.hit},
+  const Vec2f span = b.place() - a.place();
+  const Vec2f outward = a.outward() + b.outward();
+  return {{a.place(), b.place()},
+          {a.near.hit, b.near.hit},
           span.x() * outward.y() > span.y() * outward.x() ? 1.0F : -1.0F};
 }
 
 /// Marching squares, over the cells whose top-left corner is a pixel of the tile.
 void march(const Detector& detector, const TileGrid& grid, std::size_t tile,
            const std::function<bool(std::uint32_t)>& wanted, std::vector<PictureEdge>& found) {
+  constexpr int kUncut = -1;
+  std::vector<Crossing> crossings;
+  std::vector<std::pair<int, int>> links;
+  const auto cut = [&](const Site& p, const Site& q) {
+    if (!detector.differ(p, q) || !wanted(p.depth <= q.depth ? p.draw : q.draw)) return kUncut;
+    crossings.emplace_back(p, q);
+    return static_cast<int>(crossings.size()) - 1;
+  };
   const int width = grid.width_of(tile);
   std::array<std::array<Site, kTileWidth + 1>, 2> rows;
-  std::array<std::array<bool, kTileWidth + 1>, 2> across{};
+  std::array<std::array<int, kTileWidth>, 2> across{};
   for (int y = 0; y <= grid.height_of(tile); ++y) {
     auto& below = rows[y % 2];
     const auto& above = rows[1 - y % 2];
     for (int x = 0; x <= width; ++x)
       below[x] = detector.site(grid.left(tile) + x, grid.top(tile) + y);
-    for (int x = 0; x < width; ++x) across[y % 2][x] = detector.differ(below[x], below[x + 1]);
-    bool left = y > 0 && detector.differ(above[0], below[0]);
-    for (int x = 0; x < width && y > 0; ++x) {
-      const bool right = detector.differ(above[x + 1], below[x + 1]);
-      const std::array<bool, 4> cut{across[1 - y % 2][x], across[y % 2][x], left, right};
-      left = right;
-      if (cut == std::array<bool, 4>{}) continue;
-      const Site* const sides[4][2] = {{&above[x], &above[x + 1]},
-                                       {&below[x], &below[x + 1]},
-                                       {&above[x], &below[x]},
-                                       {&above[x + 1], &below[x + 1]}};
-      std::optional<Crossing> first;
-      bool joined = false;
-      for (int k = 0; k < 4; ++k) {
-        if (!cut[k]) continue;
-        const Crossing crossing = detector.crossing(*sides[k][0], *sides[k][1]);
-        if (!wanted(crossing.hit.draw())) continue;
-        joined = first.has_value();
-        if (joined) found.push_back(join(*first, crossing));
-        if (!joined) first = crossing;
+    for (int x = 0; x < width; ++x) across[y % 2][x] = cut(below[x], below[x + 1]);
+    if (y == 0) continue;
+    int left = cut(above[0], below[0]);
+    for (int x = 0; x < width; ++x) {
+      const int right = cut(above[x + 1], below[x + 1]);
+      int first = kUncut;
+      for (const int side : {across[1 - y % 2][x], across[y % 2][x], left, right}) {
+        if (first != kUncut && side != kUncut) links.emplace_back(first, side);
+        if (first == kUncut) first = side;
       }
+      left = right;
     }
   }
+  detector.refine(crossings);
+  for (const auto& [a, b] : links) found.push_back(join(crossings[a], crossings[b]));
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ struct Jumps {
   bool materials = false;
 };
 
-/// Lines between the pixels that differ, placed to a fraction of a pixel where the pass has
-/// subsamples. Each lies on the nearer surface, and only those on `wanted` draws are given.
+/// Lines between the pixels that differ, placed to a fraction of a pixel by a few more
+/// rays. Each lies on the nearer surface, and only those on `wanted` draws are given.
 std::vector<PictureEdge> find_image_edges(const View& view, const Pass& pass,
                                           const PassNormals& normals, const Jumps& jumps,
                                           const std::function<bool(std::uint32_t)>& wanted);

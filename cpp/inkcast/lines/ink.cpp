@@ -18,7 +18,40 @@ constexpr float kPixelReach = 0.55F;
 /// The steepest surface, in pixel widths, that might uncover ink within half a pixel.
 constexpr float kUncovers = 3;
 
-float radius_of(InkRule rule, float width) { return rule == InkRule::Over ? width / 2 : width; }
+float radius_of(InkRule rule, float width) {
+  return rule == InkRule::Dots ? 0 : rule == InkRule::Over ? width / 2 : width;
+}
+
+Ribbons scaled(Ribbons ribbons) {
+  for (std::size_t i = 0; i < ribbons.scales.size(); ++i) {
+    for (const int k : {0, 1}) ribbons.widths[i][k] *= ribbons.scales[i][k];
+  }
+  return ribbons;
+}
+
+/// The subsamples of a pixel that a mask allows to the ink of one object.
+unsigned allowed(InkMask mask, const World& world, const Tile* tile, int pixel,
+                 std::uint32_t object) {
+  unsigned shown = 0;
+  const auto counts = [&](const Hit& hit) {
+    return mask == InkMask::Background || world.draws()[hit.draw()].object == object;
+  };
+  if (tile != nullptr && tile->listed.has(pixel)) {
+    for (const ListedHit& hit :
+         std::ranges::equal_range(tile->list, pixel, {}, &ListedHit::pixel)) {
+      if (counts(hit)) shown |= hit.subsamples;
+    }
+  } else if (tile != nullptr && tile->hit.has(pixel) && counts(tile->at(pixel))) {
+    shown = kAllSubsamples;
+  }
+  return mask == InkMask::OnItsObject ? shown : kAllSubsamples & ~shown;
+}
+
+InkTile::Pixel& touch(InkTile& ink, int pixel) {
+  if (!ink.touched.has(pixel)) ink.pixels[pixel].depth.fill(kFar);
+  ink.touched.set(pixel);
+  return ink.pixels[pixel];
+}
 
 std::vector<float> radii(const Ribbons& ribbons) {
   std::vector<float> reach;
@@ -37,7 +70,8 @@ struct Capsule {
     const float squared = span.squaredNorm();
     along = squared > 1e-12F ? Vec2f(span / squared) : Vec2f::Zero();
     shell = ribbons.rule == InkRule::Shell;
-    outward = Vec2f(-along.y(), along.x()) * (shell ? edge.outside * std::sqrt(squared) : 0);
+    const float side = shell ? edge.outside : ribbons.rule == InkRule::Inside ? -edge.outside : 0;
+    outward = Vec2f(-along.y(), along.x()) * (side * std::sqrt(squared));
     for (const int k : {0, 1}) {
       radius[k] = radius_of(ribbons.rule, ribbons.widths[index][k]);
       // What is linear along the edge's picture: depth, or in perspective its reciprocal.
@@ -87,7 +121,7 @@ struct Capsule {
 
 RibbonRaster::RibbonRaster(const View& view, Ribbons ribbons, std::uint32_t first_owner)
     : view_(&view),
-      ribbons_(std::move(ribbons)),
+      ribbons_(scaled(std::move(ribbons))),
       first_owner_(first_owner),
       bins_(view.grid(), ribbons_.edges, radii(ribbons_)) {}
 
@@ -102,13 +136,26 @@ void RibbonRaster::draw(const Pass& pass, std::size_t tile, InkTile& ink) const 
   const Subsamples dy = view_->is_auto() ? kSubsampleY : Subsamples{};
 
   for (const std::uint32_t index : bins_.near(tile)) {
+    if (ribbons_.rule == InkRule::Dots) {
+      const Eigen::Vector2i at =
+          (ribbons_.edges[index].ends[0] - origin).array().round().cast<int>();
+      if (at.minCoeff() < 0 || at.x() >= kTileWidth || at.y() >= kTileHeight) continue;
+      InkTile::Pixel& pixel = touch(ink, at.y() * kTileWidth + at.x());
+      each_bit(ribbons_.subsamples[index], [&](int s) {
+        pixel.depth[s] = 0;
+        pixel.owner[s] = first_owner_ + index;
+      });
+      continue;
+    }
     const Capsule capsule(ribbons_, index, origin, view_->lens());
     const float widest = std::max(capsule.radius[0], capsule.radius[1]);
     const float reach = widest + kPixelReach;
     const Vec2f end = capsule.start + capsule.span;
     const Vec2f low = (capsule.start.cwiseMin(end).array() + (1 - reach)).max(0);
     const Vec2f high = (capsule.start.cwiseMax(end).array() + reach).min(last.array());
-    if (widest <= 0 || high.minCoeff() < 0 || (capsule.shell && capsule.along.isZero(0))) continue;
+    if (widest <= 0 || high.minCoeff() < 0 ||
+        (ribbons_.rule != InkRule::Over && capsule.along.isZero(0)))
+      continue;
     const Eigen::Vector2i from = low.cast<int>();
     const Eigen::Vector2i to = high.cast<int>();
     for (int row = from.y(); row <= to.y(); ++row) {
@@ -120,9 +167,20 @@ void RibbonRaster::draw(const Pass& pass, std::size_t tile, InkTile& ink) const 
         const Vec2f p = Eigen::Vector2i(column, row).cast<float>() - capsule.start;
         const Vec2f off = p - std::clamp(p.dot(capsule.along), 0.0F, 1.0F) * capsule.span;
         if (off.squaredNorm() > reach * reach || p.dot(capsule.outward) < -kPixelReach) continue;
-        if (!ink.touched.has(pixel)) ink.pixels[pixel].depth.fill(kFar);
-        ink.touched.set(pixel);
-        capsule.draw(p.x(), p.y(), dx, dy, first_owner_ + index, ink.pixels[pixel]);
+        if (ribbons_.mask == InkMask::Anywhere) {
+          capsule.draw(p.x(), p.y(), dx, dy, first_owner_ + index, touch(ink, pixel));
+          continue;
+        }
+        const World& world = view_->world();
+        const std::uint32_t object = world.draws()[ribbons_.edges[index].hits[0].draw()].object;
+        const unsigned open = allowed(ribbons_.mask, world, hits, pixel, object);
+        if (open == 0) continue;
+        InkTile::Pixel drawn = touch(ink, pixel);
+        capsule.draw(p.x(), p.y(), dx, dy, first_owner_ + index, drawn);
+        each_bit(open, [&](int s) {
+          ink.pixels[pixel].depth[s] = drawn.depth[s];
+          ink.pixels[pixel].owner[s] = drawn.owner[s];
+        });
       }
     }
   }

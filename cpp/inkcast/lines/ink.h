@@ -20,13 +20,23 @@ enum class InkRule : std::uint8_t {
   Shell,
   /// Half on each side, over everything.
   Over,
+  /// On the side of the edge's face, over everything.
+  Inside,
+  /// On the given subsamples of the one pixel at which each edge lies, over everything.
+  Dots,
 };
+
+/// The subsamples that an outline is kept to, by what they show.
+enum class InkMask : std::uint8_t { Anywhere, OnItsObject, OffItsObject, Background };
 
 /// The edges that one outline draws along.
 struct Ribbons {
   InkRule rule = InkRule::Shell;
+  InkMask mask = InkMask::Anywhere;
   std::vector<PictureEdge> edges;
   std::vector<float> opacities;
+  std::vector<std::array<float, 2>> scales;  ///< Of the widths. It may be empty.
+  std::vector<std::uint8_t> subsamples;      ///< For InkRule::Dots.
   /// In pixels, at both ends of each edge. The renderer fills them in, from the outline's graph.
   std::vector<std::array<float, 2>> widths;
 };

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "inkcast/core/error.h"
+#include "inkcast/lines/stroke_ink.h"
+#include "inkcast/lines/thin_parts.h"
 
 namespace inkcast {
 namespace {
@@ -68,17 +70,79 @@ Ribbons hull(const InkRequest& request) {
   return ribbons;
 }
 
-Ribbons image(const InkRequest& request) {
+Ribbons stencil(const InkRequest& request) {
+  Ribbons ribbons = hull(request);
+  ribbons.mask = setting(request, "whole") != 0 ? InkMask::Background : InkMask::OffItsObject;
+  return ribbons;
+}
+
+std::vector<PictureEdge> image_edges(const InkRequest& request) {
   const Jumps jumps{.depth = setting(request, "depth"),
                     .angle = setting(request, "angle"),
                     .objects = setting(request, "objects") != 0,
                     .materials = setting(request, "materials") != 0};
+  return find_image_edges(request.view, request.pass, request.normals(), jumps, request.wanted);
+}
+
+Ribbons image(const InkRequest& request) {
   Ribbons ribbons;
   ribbons.rule = InkRule::Over;
-  for (const PictureEdge& edge :
-       find_image_edges(request.view, request.pass, request.normals(), jumps, request.wanted)) {
+  for (const PictureEdge& edge : image_edges(request))
     add(ribbons, request.view.world(), edge, edge.hits[0]);
+  return ribbons;
+}
+
+/// A back face that is moved towards the eye shows in a band inside its silhouette. With no bias
+/// given, each is moved just so far that the band has the width wanted (Raskar and Cohen 1999).
+Ribbons zbias(const InkRequest& request) {
+  const float bias = setting(request, "bias");
+  if (bias >= 0) return find_thin_parts(request.view, request.pass, bias, request.wanted);
+  LineOptions options = default_line_options(request.view.lens());
+  for (const LineKind kind : {LineKind::Silhouette, LineKind::Border})
+    options.kinds[static_cast<std::size_t>(kind)] = true;
+  Ribbons ribbons = stroke_ribbons(request.view, options, 0, request.wanted);
+  ribbons.rule = InkRule::Inside;
+  ribbons.mask = InkMask::OnItsObject;
+  return ribbons;
+}
+
+Ribbons edges(const InkRequest& request) {
+  LineOptions options = default_line_options(request.view.lens());
+  for (std::size_t kind = 0; kind < kLineKindNames.size(); ++kind) {
+    // A kind that is wanted has a setting, which is its threshold.
+    const auto found = request.settings.find("kind." + std::string(kLineKindNames[kind]));
+    options.kinds[kind] = found != request.settings.end();
+    if (options.kinds[kind]) options.thresholds[kind] = found->second;
   }
+  options.crease_angle = setting(request, "crease_angle");
+  options.smoothing = static_cast<int>(setting(request, "smoothing"));
+  options.light = request.light;
+  return stroke_ribbons(request.view, options, setting(request, "taper"), request.wanted);
+}
+
+/// The strokes, and those edges of the picture that no stroke runs along.
+Ribbons hybrid(const InkRequest& request) {
+  constexpr float kSameLine = 0.75F;  // In pixels.
+  Ribbons ribbons = edges(request);
+  const TileGrid& grid = request.view.grid();
+  const EdgeBins bins(grid, ribbons.edges, {});
+  const auto drawn = [&](const Vec2f& place) {
+    const std::size_t tile =
+        grid.tile_at(std::clamp(static_cast<int>(place.x()), 0, grid.width - 1),
+                     std::clamp(static_cast<int>(place.y()), 0, grid.height - 1));
+    return std::ranges::any_of(bins.near(tile), [&](std::uint32_t index) {
+      const auto& [from, to] = ribbons.edges[index].ends;
+      const float share =
+          (place - from).dot(to - from) / std::max((to - from).squaredNorm(), 1e-12F);
+      return (from + std::clamp(share, 0.0F, 1.0F) * (to - from) - place).squaredNorm() <
+             kSameLine * kSameLine;
+    });
+  };
+  for (const PictureEdge& edge : image_edges(request)) {
+    if (!drawn(edge.ends[0]) || !drawn(edge.ends[1]))
+      add(ribbons, request.view.world(), edge, edge.hits[0]);
+  }
+  ribbons.scales.resize(ribbons.edges.size(), {1, 1});
   return ribbons;
 }
 
@@ -86,7 +150,11 @@ Ribbons image(const InkRequest& request) {
 
 Ribbons find_ribbons(const std::string& method, const InkRequest& request) {
   if (method == "hull") return hull(request);
+  if (method == "stencil") return stencil(request);
+  if (method == "zbias") return zbias(request);
   if (method == "image") return image(request);
+  if (method == "edges") return edges(request);
+  if (method == "hybrid") return hybrid(request);
   fail("there is no outline method '", method, "'");
 }
 

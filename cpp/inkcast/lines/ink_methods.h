@@ -17,6 +17,7 @@ struct InkRequest {
   std::function<bool(std::uint32_t)> wanted;
   /// The pass's normals, worked out when first asked for.
   std::function<const PassNormals&()> normals;
+  Vec3f light;  ///< The direction to the first light.
 };
 
 /// The edges that the method of that name draws along, with no widths yet.

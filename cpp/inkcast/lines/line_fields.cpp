@@ -11,7 +11,7 @@
 namespace inkcast {
 namespace {
 
-/// `per_unit` is the length in the Surface's units of one of the world's.
+/// `per_unit` is the length in the SmoothSurface's units of one of the world's.
 FieldSample sample(const Shape& shape, const Curvature& curvature, float per_unit,
                    const Face& nodes, const Vec3f& weights) {
   const Vec3f zero = Vec3f::Zero();

@@ -36,7 +36,7 @@ struct Segment {
   std::uint32_t object;
   std::uint32_t face;
   LineKind kind;
-  /// Whether the smooth surface, and not the mesh, decides what hides it; see Sight.
+  /// Whether the smooth surface, and not the mesh, decides what hides it; see LineSight.
   bool smooth = false;
   /// Whether the mesh folds over it where the smooth surface does not.
   bool tucked = false;

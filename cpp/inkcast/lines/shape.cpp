@@ -76,8 +76,21 @@ Shape::Shape(const World& world, std::uint32_t id, const Vec4f& unit_eye)
   eye.w() = unit_eye.w();
 }
 
+Vec2f Shape::locate(std::uint32_t face, const Vec3f& point) const {
+  const Face& corners = mesh->faces[face];
+  const Vec3d origin = unit(corners[0]).cast<double>();
+  const Vec3d a = unit(corners[1]).cast<double>() - origin;
+  const Vec3d b = unit(corners[2]).cast<double>() - origin;
+  const Vec3d offset = point.cast<double>() - origin;
+  const Vec3d normal = a.cross(b);
+  const Eigen::Vector2d weights(offset.cross(b).dot(normal), a.cross(offset).dot(normal));
+  // A little inside, since a repeating texture starts afresh on the edge itself.
+  const Vec2f exact = (weights / std::max(normal.squaredNorm(), 1e-300)).cast<float>();
+  return (exact.array() * 0.9999F + 0.0001F / 3).max(0).min(1);
+}
+
 void Shape::smooth() {
-  surface = &mesh->derived<Surface>();
+  surface = &mesh->derived<SmoothSurface>();
   surface_eye = surface->to_local(eye);
 }
 

@@ -34,6 +34,8 @@ struct Shape {
     const Vec3f start = unit(point.from);
     return start + point.share * (unit(point.to) - start);
   }
+  /// The weights of a face's second and third corners at a point of unit space.
+  Vec2f locate(std::uint32_t face, const Vec3f& point) const;
   /// Starts to load what is needed of an edge that is due `soon`, and of one due `later`.
   void prefetch(HalfEdge soon, HalfEdge later) const {
     __builtin_prefetch(&topology->ring[later]);
@@ -78,7 +80,7 @@ struct Shape {
   Mat3f rotation;  ///< From `mesh` to unit space. It may mirror.
   float size;      ///< The length in unit space of one of `mesh`'s units.
   Vec4f eye;       ///< In `mesh`'s space.
-  const Surface* surface = nullptr;
+  const SmoothSurface* surface = nullptr;
   Vec4f surface_eye = Vec4f::Zero();
 };
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "inkcast/trace/device.h"
+#include "inkcast/trace/packets.h"
 
 namespace inkcast {
 namespace {
@@ -27,14 +27,6 @@ struct Sum {
   std::array<std::uint64_t, 15> hits;
 };
 
-/// What a packet's filter reads and adds to.
-struct Tally : RTCRayQueryContext {
-  const World* world;
-  std::span<const Shape> shapes;
-  const Glance* glances;
-  Sum* sums;  ///< Null where every ray is plain.
-};
-
 /// What a hit adds to a smooth line's sum.
 int sheet_sign(const Shape& shape, std::uint32_t face, float u, float v) {
   constexpr float kRounding = 1e-6F;
@@ -43,42 +35,6 @@ int sheet_sign(const Shape& shape, std::uint32_t face, float u, float v) {
                           v * shape.frontness(nodes[2]);
   const bool front = shape.facing(face) == (shape.surface->outward > 0);
   return (front ? frontness : -frontness) > -kRounding ? 1 : -1;
-}
-
-void filter(const RTCFilterFunctionNArguments* arguments) {
-  Tally& tally = *static_cast<Tally*>(arguments->context);
-  RTCHitN* hits = arguments->hit;
-  const unsigned count = arguments->N;
-  for (unsigned i = 0; i < count; ++i) {
-    if (arguments->valid[i] == 0) continue;
-    const std::uint32_t face = RTCHitN_primID(hits, count, i);
-    const std::uint32_t draw = tally.world->draw_of(RTCHitN_instID(hits, count, i, 0),
-                                                    RTCHitN_geomID(hits, count, i), face);
-    const Shape& shape = tally.shapes[tally.world->draws()[draw].object];
-    const float u = RTCHitN_u(hits, count, i);
-    const float v = RTCHitN_v(hits, count, i);
-    const bool solid = tally.world->alpha(draw, face, u, v) >= 0.5F;
-    const unsigned ray = RTCRayN_id(arguments->ray, count, i);
-    const bool smooth = solid && tally.sums != nullptr && tally.glances[ray].segment->smooth;
-    const int sign = smooth ? sheet_sign(shape, face, u, v) : 0;
-    const bool culled = shape.culled(face);
-
-    const bool doubled = !shape.topology->live(face) && shape.material(face).double_sided;
-    const bool counts = sign != 0 && !doubled && (sign < 0 || !culled);
-    const bool passes =
-        counts ? tally.sums[ray].add(shape.id, face, sign) : !solid || culled || sign != 0;
-    if (passes) arguments->valid[i] = 0;
-  }
-}
-
-void cast(const int* valid, RTCScene scene, RTCRayNt<4>& rays, RTCOccludedArguments* arguments) {
-  rtcOccluded4(valid, scene, reinterpret_cast<RTCRay4*>(&rays), arguments);
-}
-void cast(const int* valid, RTCScene scene, RTCRayNt<8>& rays, RTCOccludedArguments* arguments) {
-  rtcOccluded8(valid, scene, reinterpret_cast<RTCRay8*>(&rays), arguments);
-}
-void cast(const int* valid, RTCScene scene, RTCRayNt<16>& rays, RTCOccludedArguments* arguments) {
-  rtcOccluded16(valid, scene, reinterpret_cast<RTCRay16*>(&rays), arguments);
 }
 
 }  // namespace
@@ -100,7 +56,7 @@ struct PiercedEdges {
   mutable std::vector<std::vector<std::atomic<State>>> of_object;  ///< Empty past the limit.
 };
 
-Sight::Sight(const World& world, const Lens& lens, std::span<const Shape> shapes)
+LineSight::LineSight(const World& world, const Lens& lens, std::span<const Shape> shapes)
     : world_(world),
       lens_(lens),
       shapes_(shapes),
@@ -109,7 +65,7 @@ Sight::Sight(const World& world, const Lens& lens, std::span<const Shape> shapes
       plain_(std::ranges::all_of(world.parts(),
                                  [](const Part& part) { return stops_rays(*part.material); })) {}
 
-bool Sight::meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& normal) const {
+bool LineSight::meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& normal) const {
   constexpr float kLift = 2e-6F;   // Clears the faces that the segment lies on,
   constexpr float kInset = 1e-3F;  // and this, those that meet at its ends.
   const Vec3f origin = from + kLift * normal;
@@ -120,7 +76,7 @@ bool Sight::meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& norma
   return ray.tfar < 0;
 }
 
-bool Sight::may_pierce(const Segment& segment) const {
+bool LineSight::may_pierce(const Segment& segment) const {
   constexpr float kNoNearPlane = 1e-6F;
   if ((lens_.near > kNoNearPlane || lens_.orthographic) &&
       lens_.near > lens_.depth(Vec3f::Zero()) - 1)
@@ -145,7 +101,7 @@ bool Sight::may_pierce(const Segment& segment) const {
   return state == PiercedEdges::kPierced;
 }
 
-void Sight::look(std::span<Glance> glances) const {
+void LineSight::look(std::span<Glance> glances) const {
   cast_all(glances, false);
   std::vector<Glance> again;
   for (const Glance& glance : glances) {
@@ -160,61 +116,68 @@ void Sight::look(std::span<Glance> glances) const {
   }
 }
 
-void Sight::cast_all(std::span<Glance> glances, bool outside) const {
-  const int width = packet_width();
-  for (std::size_t first = 0; first < glances.size(); first += width) {
-    const auto some = glances.subspan(first, std::min<std::size_t>(width, glances.size() - first));
-    if (width == 16) cast_packet<16>(some, outside);
-    if (width == 8) cast_packet<8>(some, outside);
-    if (width == 4) cast_packet<4>(some, outside);
+void LineSight::cast_all(std::span<Glance> glances, bool outside) const {
+  for (std::size_t first = 0; first < glances.size(); first += kBundle) {
+    cast_bundle(glances.subspan(first, std::min<std::size_t>(kBundle, glances.size() - first)),
+                outside);
   }
 }
 
-template <int Width>
-void Sight::cast_packet(std::span<Glance> glances, bool outside) const {
-  alignas(64) RTCRayNt<Width> rays{};
-  alignas(64) std::array<int, Width> valid{};
+void LineSight::cast_bundle(std::span<Glance> glances, bool outside) const {
+  Bundle bundle{};
+  Lanes<float> starts{};
+  Lanes<float> stops{};
   bool filtered = !plain_;
   for (std::size_t i = 0; i < glances.size(); ++i) {
     const Segment& segment = *glances[i].segment;
     const Vec3f& point = glances[i].point;
-    // The ray starts just off its own faces, and skips what lies within a thirtieth of a
-    // pixel, such as the floor on which they stand. A contour must count even that.
+    // The ray starts just off its own faces, and skips what lies within a thirtieth of a pixel,
+    // such as the floor on which they stand. A contour must count even that.
     const float depth = lens_.depth(point);
     const float pixel = lens_.pixel_size(depth);
     const float lift = std::max(3e-4F * pixel, 1e-6F * point.cwiseAbs().maxCoeff());
     const Vec3f origin = point + (outside ? segment.clearance : lift) * segment.normal;
     const Vec3f direction =
         lens_.orthographic ? Vec3f(-lens_.axes.col(2)) : Vec3f((lens_.eye - point) / depth);
-    rays.org_x[i] = origin.x();
-    rays.org_y[i] = origin.y();
-    rays.org_z[i] = origin.z();
-    rays.dir_x[i] = direction.x();
-    rays.dir_y[i] = direction.y();
-    rays.dir_z[i] = direction.z();
-    rays.tnear[i] =
-        segment.kind == LineKind::Contour ? 2 * lift : std::max(0.03F * pixel, 4 * lift);
-    rays.tfar[i] = std::max(depth - lens_.near, rays.tnear[i]);
-    rays.mask[i] = ~0U;
-    rays.id[i] = static_cast<unsigned>(i);
-    valid[i] = -1;
+    for (int axis = 0; axis < 3; ++axis) {
+      bundle.origin[axis][i] = origin[axis];
+      bundle.direction[axis][i] = direction[axis];
+    }
+    starts[i] = segment.kind == LineKind::Contour ? 2 * lift : std::max(0.03F * pixel, 4 * lift);
+    stops[i] = std::max(depth - lens_.near, starts[i]);
+    bundle.active |= 1U << i;
     filtered = filtered || (segment.smooth && !outside);
   }
 
-  std::array<Sum, Width> sums;
-  Tally tally{{}, &world_, shapes_, glances.data(), outside ? nullptr : sums.data()};
-  rtcInitRayQueryContext(&tally);
+  Lanes<Sum> sums;
+  const auto blocks = [&](const Candidate& candidate) {
+    const auto& [lane, hit, ray] = candidate;
+    const std::uint32_t face = hit.primID;
+    const std::uint32_t draw = world_.draw_of(hit.instID[0], hit.geomID, face);
+    if (world_.alpha(draw, face, hit.u, hit.v) < 0.5F) return false;
+    const Shape& shape = shapes_[world_.draws()[draw].object];
+    const bool culled = shape.culled(face);
+    if (outside || !glances[lane].segment->smooth) return !culled;
+    const int sign = sheet_sign(shape, face, hit.u, hit.v);
+    const bool doubled = !shape.topology->live(face) && shape.material(face).double_sided;
+    return !doubled && (sign < 0 || !culled) && !sums[lane].add(shape.id, face, sign);
+  };
+  Filter filter(blocks);
   RTCOccludedArguments arguments;
   rtcInitOccludedArguments(&arguments);
-  arguments.context = &tally;
-  if (filtered) arguments.filter = filter;
   arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-  cast(valid.data(), scene_, rays, &arguments);
+  if (filtered) filter.install(arguments);
+  for_packets(bundle, [&]<int N>(Packet<N>& packet, int first) {
+    std::copy_n(&starts[first], N, packet.ray.tnear);
+    std::copy_n(&stops[first], N, packet.ray.tfar);
+    packet.occlude(scene_, &arguments);
+    std::copy_n(packet.ray.tfar, N, &stops[first]);
+  });
 
   for (std::size_t i = 0; i < glances.size(); ++i) {
     const Segment& segment = *glances[i].segment;
     const int layers =
-        rays.tfar[i] < 0 ? 2 : sums[i].total - (segment.smooth && segment.tucked ? 1 : 0);
+        stops[i] < 0 ? 2 : sums[i].total - (segment.smooth && segment.tucked ? 1 : 0);
     glances[i].seen = layers <= 0 ? Seen::Visible : Seen::Hidden;
     if (layers == 1 && segment.hollow) glances[i].seen = Seen::Doubtful;
     if (layers <= 0 && sums[i].count > 0 && segment.kind == LineKind::Contour)

@@ -38,9 +38,9 @@ struct PiercedEdges;
 /// the face and the interpolated normal agree on which side is seen, and -1 where they do not. In
 /// the strip between silhouette and contour the two sheets cancel. The sum thus changes only on
 /// crossing a smooth contour: those close exactly, and other lines end exactly on them.
-class Sight {
+class LineSight {
  public:
-  Sight(const World& world, const Lens& lens, std::span<const Shape> shapes);
+  LineSight(const World& world, const Lens& lens, std::span<const Shape> shapes);
 
   /// Fills in each `seen`. If any segment is smooth, every shape must have been made so.
   void look(std::span<Glance> glances) const;
@@ -53,8 +53,7 @@ class Sight {
   bool meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& normal) const;
   /// With `outside`, casts plain rays from beyond each segment's `clearance`.
   void cast_all(std::span<Glance> glances, bool outside) const;
-  template <int Width>
-  void cast_packet(std::span<Glance> glances, bool outside) const;
+  void cast_bundle(std::span<Glance> glances, bool outside) const;
 
   const World& world_;
   const Lens& lens_;

@@ -91,7 +91,7 @@ std::array<bool, 2> cut(const Lens& lens, Projected picture, End entry, bool sus
 /// Cuts and judges a batch of segments that follow each other in their chains.
 class Batch {
  public:
-  Batch(const Lens& lens, const Sight& sight, const Segments& segments, const Chains& chains,
+  Batch(const Lens& lens, const LineSight& sight, const Segments& segments, const Chains& chains,
         std::size_t begin, std::size_t end)
       : sight_(sight), segments_(segments), chains_(chains), begin_(begin) {
     members_.reserve(end - begin);
@@ -199,7 +199,7 @@ class Batch {
     for (std::size_t i = 0; i < which.size(); ++i) pieces[which[i]].stretch.seen = glances[i].seen;
   }
 
-  const Sight& sight_;
+  const LineSight& sight_;
   const Segments& segments_;
   const Chains& chains_;
   std::size_t begin_;
@@ -259,7 +259,7 @@ struct Search {
 };
 
 /// Tries each search's far place, drops those that find no change, and narrows the others.
-void pursue(const Sight& sight, const Segments& segments, std::span<const Piece> pieces,
+void pursue(const LineSight& sight, const Segments& segments, std::span<const Piece> pieces,
             std::vector<Search>& searches) {
   std::vector<Glance> glances;
   const auto look = [&](std::span<const Search> some, float towards_same) {
@@ -319,8 +319,8 @@ Projected project(const Lens& lens, const Segment& segment) {
   return {place(segment.ends[0]), place(segment.ends[1]), static_cast<float>(segment.covers)};
 }
 
-std::vector<Stretch> split_by_sight(const Lens& lens, const Sight& sight, const Segments& segments,
-                                    const Chains& chains,
+std::vector<Stretch> split_by_sight(const Lens& lens, const LineSight& sight,
+                                    const Segments& segments, const Chains& chains,
                                     const std::array<Crossings, 2>& crossings) {
   std::vector<Piece> pieces;
   collect(chains.entries.size(), 128, pieces, [&](std::size_t begin, std::size_t end, auto& found) {

@@ -27,8 +27,8 @@ Projected project(const Lens& lens, const Segment& segment);
 ///
 /// Segments are cut where an outline crosses them, and one ray judges each piece. A segment that
 /// passes through a surface is cut finely, and the place is sought by bisection.
-std::vector<Stretch> split_by_sight(const Lens& lens, const Sight& sight, const Segments& segments,
-                                    const Chains& chains,
+std::vector<Stretch> split_by_sight(const Lens& lens, const LineSight& sight,
+                                    const Segments& segments, const Chains& chains,
                                     const std::array<Crossings, 2>& crossings);
 
 }  // namespace inkcast

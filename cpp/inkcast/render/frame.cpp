@@ -63,6 +63,15 @@ void measure(const View& view, const Look& look, const Shader& width, Ribbons& r
   ribbons.widths.resize(ribbons.edges.size(), ribbons.widths[0]);
 }
 
+Vec3f light_direction(const Look& look, const World& world) {
+  if (look.lighting.lights.empty()) return Vec3f::Zero();
+  const LightSource& source = look.lighting.lights[0].source;
+  const Vec3d place(source.place.data());
+  return (source.kind == LightKind::Sun ? place : Vec3d(place - world.centre()))
+      .normalized()
+      .cast<float>();
+}
+
 std::vector<Frame::Inking> find_ink(const View& view, const Pass& pass, const Job& job) {
   std::vector<Frame::Inking> inkings;
   PassNormals normals;
@@ -77,7 +86,8 @@ std::vector<Frame::Inking> find_ink(const View& view, const Pass& pass, const Jo
     for (std::size_t k = 0; k < look.outlines.size(); ++k) {
       const Outline& outline = look.outlines[k];
       Ribbons ribbons =
-          find_ribbons(outline.method, {view, pass, outline.settings, wanted, lazy_normals});
+          find_ribbons(outline.method, {view, pass, outline.settings, wanted, lazy_normals,
+                                        light_direction(look, view.world())});
       const auto count = static_cast<std::uint32_t>(ribbons.edges.size());
       if (count == 0) continue;
       measure(view, look, *outline.width, ribbons);

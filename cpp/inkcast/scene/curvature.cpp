@@ -6,12 +6,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+
 #include <utility>
 #include <vector>
 
 #include "inkcast/core/error.h"
 #include "inkcast/core/parallel.h"
+#include "inkcast/scene/recent.h"
 #include "inkcast/scene/topology.h"
 
 namespace inkcast {
@@ -57,7 +58,7 @@ class Estimator {
  public:
   explicit Estimator(const Mesh& mesh)
       : topology_(mesh.derived<Topology>()),
-        surface_(mesh.derived<Surface>()),
+        surface_(mesh.derived<SmoothSurface>()),
         corners_(mesh.derived<NodeCorners>()),
         facets_(mesh.faces.size()) {
     parallel_for(facets_.size(), kGrain, [&](std::size_t face) { measure(face, facets_[face]); });
@@ -158,7 +159,7 @@ class Estimator {
   }
 
   const Topology& topology_;
-  const Surface& surface_;
+  const SmoothSurface& surface_;
   const NodeCorners& corners_;
   Buffer<Facet> facets_;
 };
@@ -175,7 +176,7 @@ Vec2f major_axis(const Quadric& form) {
 }
 
 /// min(0.01 / k, 0.05 * radius), k being the 10th percentile of |curvature| by area.
-float measure_features(const Surface& surface, const Estimator& estimator,
+float measure_features(const SmoothSurface& surface, const Estimator& estimator,
                        const Buffer<CurvaturePoint>& points) {
   std::vector<std::pair<float, float>> bends;
   bends.reserve(2 * points.size());
@@ -211,12 +212,6 @@ float measure_features(const Surface& surface, const Estimator& estimator,
   return std::min(0.01F / std::max(low->first, 1e-9F), 0.05F * radius);
 }
 
-struct RecentCurvatures {
-  explicit RecentCurvatures(const Mesh& /*mesh*/) {}
-  mutable std::mutex mutex;
-  mutable std::vector<std::pair<int, std::shared_ptr<const Curvature>>> entries;
-};
-
 /// The view's direction in the tangent plane, on (e1, e2), and its length there.
 std::pair<Vec2f, float> tangent_part(const CurvaturePoint& point, const Vec3f& normal,
                                      const Vec3f& view) {
@@ -231,7 +226,7 @@ Curvature::Curvature(const Mesh& mesh, int smoothing) {
   if (smoothing < 0 || smoothing > kMostSmoothing) {
     fail("smoothing must be from 0 to ", kMostSmoothing, ", got ", smoothing);
   }
-  const auto& surface = mesh.derived<Surface>();
+  const auto& surface = mesh.derived<SmoothSurface>();
   const Estimator estimator(mesh);
   Buffer<Quadric> form = estimator.second_form();
   for (int pass = 0; pass < smoothing; ++pass) form = estimator.smoothed(form);
@@ -252,16 +247,8 @@ Curvature::Curvature(const Mesh& mesh, int smoothing) {
 }
 
 std::shared_ptr<const Curvature> curvature_of(const Mesh& mesh, int smoothing) {
-  constexpr std::size_t kKept = 4;
-  const auto& recent = mesh.derived<RecentCurvatures>();
-  const std::scoped_lock lock(recent.mutex);
-  for (const auto& [amount, curvature] : recent.entries) {
-    if (amount == smoothing) return curvature;
-  }
-  auto made = std::make_shared<const Curvature>(mesh, smoothing);
-  if (recent.entries.size() == kKept) recent.entries.erase(recent.entries.begin());
-  recent.entries.emplace_back(smoothing, made);
-  return made;
+  return mesh.derived<Recent<int, Curvature>>().get(smoothing,
+                                                    [&] { return Curvature(mesh, smoothing); });
 }
 
 RadialCurvature::RadialCurvature(const CurvaturePoint& point, const Vec3f& normal,

@@ -7,7 +7,7 @@
 
 namespace inkcast {
 
-/// How a Surface bends at one node, in the units of its `positions`.
+/// How a SmoothSurface bends at one node, in the units of its `positions`.
 struct CurvaturePoint {
   float k1;  ///< |k1| >= |k2|, and convex is positive.
   float k2;

@@ -82,7 +82,7 @@ Tangents::Tangents(const Mesh& mesh) {
 
 struct PrincipalCurvatures {
   explicit PrincipalCurvatures(const Mesh& mesh) {
-    const auto& surface = mesh.derived<Surface>();
+    const auto& surface = mesh.derived<SmoothSurface>();
     const auto curvature = curvature_of(mesh);
     Buffer<float> values;
     values.reserve(2 * curvature->points.size());
@@ -97,7 +97,7 @@ struct PrincipalCurvatures {
 /// No choice of signs suits every face, so each direction is stored with both.
 struct PrincipalDirections {
   explicit PrincipalDirections(const Mesh& mesh)
-      : attribute{Domain::Corner, 3, {}, mesh.derived<Surface>().triangles} {
+      : attribute{Domain::Corner, 3, {}, mesh.derived<SmoothSurface>().triangles} {
     const auto curvature = curvature_of(mesh);
     for (const CurvaturePoint& point : curvature->points) {
       const Vec3f& e = point.e1;

@@ -9,7 +9,8 @@
 
 namespace inkcast {
 
-Surface::Surface(const Mesh& mesh) : centre(mesh.bounds().center()), scale(unit_scale(mesh)) {
+SmoothSurface::SmoothSurface(const Mesh& mesh)
+    : centre(mesh.bounds().center()), scale(unit_scale(mesh)) {
   const auto& topology = mesh.derived<Topology>();
   // Spherical weights suit a mesh that samples a smooth surface. Where the two disagree it does
   // not, as at a narrow bevel, and the others keep the large faces flat.
@@ -54,7 +55,7 @@ Surface::Surface(const Mesh& mesh) : centre(mesh.bounds().center()), scale(unit_
   });
 }
 
-Vec4f Surface::to_local(const Vec4f& point) const {
+Vec4f SmoothSurface::to_local(const Vec4f& point) const {
   if (point.w() == 0) return point.stableNormalized();
   const Vec3f local = (point.head<3>() / point.w() - centre) * scale;
   return {local.x(), local.y(), local.z(), 1};
@@ -62,7 +63,7 @@ Vec4f Surface::to_local(const Vec4f& point) const {
 
 NodeCorners::NodeCorners(const Mesh& mesh) {
   const auto& topology = mesh.derived<Topology>();
-  const auto& surface = mesh.derived<Surface>();
+  const auto& surface = mesh.derived<SmoothSurface>();
   const auto for_sound_corners = [&](const auto& visit) {
     for (HalfEdge corner = 0; corner < topology.ring.size(); ++corner) {
       if (topology.sound(corner / 3)) visit(corner, surface.node_at(corner));

@@ -10,8 +10,8 @@ namespace inkcast {
 
 /// The smooth surface that a mesh stands for: welded, then cut open along its SharpEdges. It
 /// depends on positions alone, never on stored normals. Get it from `mesh.derived`.
-struct Surface {
-  explicit Surface(const Mesh& mesh);
+struct SmoothSurface {
+  explicit SmoothSurface(const Mesh& mesh);
 
   std::uint32_t node_at(HalfEdge corner) const { return triangles[corner / 3][corner % 3]; }
   /// A homogeneous point of the mesh's space, in that of `positions`.
@@ -31,7 +31,7 @@ struct Surface {
   std::vector<HalfEdge> cuts;  ///< Regular edges whose faces do not share both nodes.
 };
 
-/// The corners of sound faces at each node of a Surface. Get them from `mesh.derived`.
+/// The corners of sound faces at each node of a SmoothSurface. Get them from `mesh.derived`.
 struct NodeCorners {
   explicit NodeCorners(const Mesh& mesh);
   std::span<const HalfEdge> at(std::size_t node) const {

@@ -28,13 +28,12 @@ def find(
     camera: Camera,
     kinds: Sequence[bool],
     thresholds: Sequence[float],
-    shortest: Sequence[float],
+    shortest: float | None,
     crease_angle: float,
     smoothing: int,
     hidden: bool,
-    margin: float,
     light: Sequence[float],
-    levels: Sequence[float],
+    levels: Sequence[float] | None,
     /,
 ) -> Found: ...
 def fields(

@@ -15,18 +15,27 @@ from inkcast.drawing.kinds import checked_kinds
 from inkcast.drawing.marks import Marks, make_marks
 from inkcast.drawing.pen import Pen, default_hidden_pen, default_pen
 from inkcast.io.atomic import atomic_path
-from inkcast.io.images import SUFFIXES, encode_png, write_image
+from inkcast.io.images import SUFFIXES, encode_png
+from inkcast.rendering.image import Image
+from inkcast.rendering.view import View
+from inkcast.shading.layer import Factory
+from inkcast.shading.style import Style, as_style
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from inkcast.color import ColorLike
+    from inkcast.drawing.paths import Page
     from inkcast.drawing.strokes import Strokes
     from inkcast.scene.camera import Camera
     from inkcast.scene.native import Snapshot
     from inkcast.scene.vectors import Vector
 
 Pens: TypeAlias = Pen | Mapping[str, Pen] | None
+
+# Flat regions are traced from a picture this many times as large, up to this many pixels a side.
+_TRACING_SCALE = 3
+_TRACING_SIDE = 4096
 
 
 class Drawing:
@@ -76,34 +85,92 @@ class Drawing:
                 groups[name] = make_marks(self.strokes, chosen, pen, self._light)
         return groups
 
-    def image(self, *, background: ColorLike | None = "white") -> NDArray[np.uint8]:
-        """The drawing as pixels. Ink is blended as SVG and PDF viewers blend it, in sRGB."""
+    def _under(
+        self, over: Any, background: ColorLike | None, options: dict[str, Any], scale: int = 1
+    ) -> NDArray[np.uint8] | None:
+        """The picture beneath the strokes. A style is drawn `scale` times as large."""
+        if isinstance(over, Style | Factory):
+            options = dict(options)
+            size = (scale * self.size[0], scale * self.size[1])
+            view = View(self._scene, self._camera, size, options.pop("samples", "auto"))
+            return view.shade(as_style(over), background=background, **options).pixels
+        if options:
+            raise TypeError(f"{', '.join(options)} can be given only with a style, as over=")
+        if over is None:
+            return None
+        pixels = np.asarray(over)
+        if pixels.dtype != np.uint8 or pixels.shape not in [(*self.size[::-1], n) for n in (3, 4)]:
+            raise ValueError(
+                f"over must be a style, or a uint8 picture of the drawing's size, {self.size}; "
+                f"got {pixels.dtype} of shape {pixels.shape}"
+            )
+        return np.dstack([pixels, np.full(pixels.shape[:2], 255, np.uint8)])[..., :4]
+
+    def image(
+        self, over: Any = None, *, background: ColorLike | None = "white", **options: Any
+    ) -> Image:
+        """The drawing as pixels. Ink is blended as SVG and PDF viewers blend it, in sRGB.
+
+        `over` is a picture, or a style to render beneath, with `lights`, `shadows` and `samples`.
+        """
         canvas = np.zeros((self.size[1], self.size[0], 4), np.float32)
         if background is not None:
             canvas[:] = (*to_srgb(as_color(background, "background")).clip(0, 1), 1)
+        if (under := self._under(over, background, options)) is not None:
+            alpha = under[..., 3:] / np.float32(255)
+            canvas[..., :3] += alpha * (under[..., :3] / np.float32(255) - canvas[..., :3])
+            canvas[..., 3:] += alpha * (1 - canvas[..., 3:])
         for marks in self._marks().values():
             colors = to_srgb(marks.colors[:, :3]).clip(0, 1)
             dabs = np.column_stack([marks.points, marks.widths, colors, marks.colors[:, 3]])
             native.paint(canvas, dabs, marks.starts)
-        canvas[..., :3] /= np.maximum(canvas[..., 3:], 1e-9)
-        return np.asarray(np.rint(255 * canvas.clip(0, 1)), np.uint8)
+        if background is None:
+            canvas[..., :3] /= np.maximum(canvas[..., 3:], 1e-9)
+        return Image(np.rint(255 * canvas).astype(np.uint8))
 
-    def save(self, path: str | os.PathLike[str], *, background: ColorLike | None = "white") -> None:
-        """Saves paths (.svg, .pdf), the strokes' arrays (.npz) or pixels (.png and the like)."""
+    def _page(
+        self, over: Any, flat: bool, background: ColorLike | None, options: dict[str, Any]
+    ) -> Page:
         from inkcast.drawing.paths import Page, mark_paths, srgb_bytes
+        from inkcast.drawing.regions import flat_regions
+
+        paper = None if background is None else srgb_bytes(as_color(background, "background"))
+        groups = {name: list(mark_paths(marks)) for name, marks in self._marks().items()}
+        scale = max(1, min(_TRACING_SCALE, _TRACING_SIDE // max(self.size))) if flat else 1
+        picture = self._under(
+            over, None if flat else background, ({"samples": 1} if flat else {}) | options, scale
+        )
+        if flat and picture is not None:
+            groups, picture = {"regions": flat_regions(picture, scale), **groups}, None
+        return Page(self.size, None if paper is None else tuple(paper.tolist()), picture, groups)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        over: Any = None,
+        *,
+        flat: bool = False,
+        background: ColorLike | None = "white",
+        **options: Any,
+    ) -> None:
+        """Saves paths (.svg, .pdf), pixels (.png and the like) or the strokes' arrays (.npz).
+
+        `over` and the options are as for `image`. With `flat`, an SVG or PDF holds the style's
+        regions of flat colour as filled shapes, in place of its pixels.
+        """
         from inkcast.drawing.pdf import encode_pdf
         from inkcast.drawing.svg import encode_svg
 
         suffix = Path(path).suffix.lower()
+        if flat and (suffix not in (".svg", ".pdf") or not isinstance(over, Style)):
+            raise ValueError("flat=True needs an .svg or .pdf file, and a style as over=")
         if suffix in SUFFIXES:
-            write_image(path, self.image(background=background))
+            self.image(over, background=background, **options).save(path)
         elif suffix == ".npz":
             with atomic_path(path) as draft, draft.open("wb") as file:
                 np.savez(file, **self.strokes.arrays())  # type: ignore[arg-type]
         elif suffix in (".svg", ".pdf"):
-            paper = None if background is None else srgb_bytes(as_color(background, "background"))
-            groups = {name: list(mark_paths(marks)) for name, marks in self._marks().items()}
-            page = Page(self.size, None if paper is None else tuple(paper.tolist()), None, groups)
+            page = self._page(over, flat, background, options)
             with atomic_path(path) as draft:
                 draft.write_bytes(encode_svg(page) if suffix == ".svg" else encode_pdf(page))
         else:

@@ -8,6 +8,7 @@ import numpy as np
 
 from inkcast._core import lines as native
 from inkcast.checks import whole
+from inkcast.rendering.view import View
 from inkcast.scene.camera import resolve
 from inkcast.scene.native import snapshot_of
 
@@ -55,3 +56,27 @@ def vertex_fields(
         np.eye(3, dtype=np.float32)[places],
     )
     return _spread(samples, corners >= 0)
+
+
+def pixel_fields(
+    scene: Any,
+    *,
+    camera: Camera | None = None,
+    size: int | tuple[int, int] = 512,
+    smoothing: int = native.DEFAULT_SMOOTHING,
+) -> Fields:
+    """The fields of `vertex_fields` at each pixel's centre, as (H, W, ...), with NaN on a miss.
+
+    `scene` may be a View, whose camera and size are then used.
+    """
+    view = scene if isinstance(scene, View) else View(scene, camera, size, 1)
+    mask = view["mask"]
+    samples = native.fields(
+        view.snapshot.world,
+        view.shot.native,
+        whole(smoothing, "smoothing", 0, native.MOST_SMOOTHING),
+        view["object_id"][mask],
+        view["face_id"][mask],
+        view["barycentric"][mask],
+    )
+    return _spread(samples, mask)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from inkcast._core.lines import KINDS
-from inkcast.checks import nearest
+from inkcast.checks import nearest, number
 
 DEFAULT_KINDS = ("silhouette", "crease", "border")
 # The kinds that curvature defines. Their thresholds are free of the mesh's scale.
@@ -22,3 +22,13 @@ def checked_kinds(
         if not isinstance(kind, str) or kind not in known:
             raise ValueError(f"{name} cannot hold {kind!r}: {nearest(kind, known)}")
     return listed
+
+
+def checked_thresholds(thresholds: Any) -> dict[str, float]:
+    """Every kind's threshold, with those given in place of the defaults."""
+    if thresholds is None:
+        return THRESHOLDS
+    if not isinstance(thresholds, Mapping):
+        raise TypeError(f"thresholds must be a dict such as {THRESHOLDS}, got {thresholds!r}")
+    checked_kinds(thresholds, "thresholds", tuple(THRESHOLDS))
+    return THRESHOLDS | {k: number(v, f"the threshold of {k}", 0) for k, v in thresholds.items()}

@@ -10,6 +10,16 @@ from inkcast.shading.inputs import Inputs
 from inkcast.shading.layer import layer
 from inkcast.shading.params import param
 
+DEPTH = param(
+    3.0,
+    (1, 20),
+    "The least jump from the tangent plane, in pixel widths.",
+    kind="setting",
+    limits=(0, None),
+)
+OBJECTS = param(True, doc="Whether to draw where two objects meet.")
+MATERIALS = param(True, doc="Whether to draw where two materials of one object meet.")
+
 
 @layer("ink")
 def image(
@@ -18,13 +28,7 @@ def image(
     width: Any = WIDTH,
     color: Any = COLOR,
     darken: Any = DARKEN,
-    depth: float = param(
-        3.0,
-        (1, 20),
-        "The least jump from the tangent plane, in pixel widths.",
-        kind="setting",
-        limits=(0, None),
-    ),
+    depth: float = DEPTH,
     angle: float = param(
         35.0,
         (10, 180),
@@ -32,8 +36,8 @@ def image(
         kind="setting",
         limits=(0, 180),
     ),
-    objects: bool = param(True, doc="Whether to draw where two objects meet."),
-    materials: bool = param(True, doc="Whether to draw where two materials of one object meet."),
+    objects: bool = OBJECTS,
+    materials: bool = MATERIALS,
 ) -> Ink:
     """Lines where neighbouring pixels jump in depth, normal, object or material.
 
