@@ -292,6 +292,19 @@ def test_bad_files_name_the_place(gltf, load, edit, message):
         load()
 
 
+def test_a_buffer_outside_the_folder_must_be_a_bin_file(gltf, load, tmp_path):
+    gltf.add("nodes", mesh=gltf.mesh())
+    (tmp_path / "model").mkdir()
+    for name in ("a b.bin", "notes.txt"):
+        (tmp_path / name).write_bytes(gltf.data)
+    gltf.json["buffers"] = [{"uri": "../a%20b.bin"}]
+    assert load("model/a.gltf").triangle_count == 2
+    for uri in ("../notes.txt", str(tmp_path / "notes.txt")):
+        gltf.json["buffers"] = [{"uri": uri}]
+        with pytest.raises(ValueError, match=r"notes\.txt"):
+            load("model/a.gltf")
+
+
 @pytest.mark.parametrize("binary", [False, True])
 def test_a_file_cut_anywhere_is_refused(gltf, tmp_path, binary):
     gltf.add("nodes", mesh=gltf.mesh())

@@ -124,3 +124,9 @@ def test_shapes_are_closed_and_face_outward(name, euler, volume):
     assert np.abs(mesh.bounds).max() == pytest.approx(1, abs=1e-3)
     enclosed = np.linalg.det(corners).sum() / 6
     assert enclosed == pytest.approx(volume, rel=0.005) if volume else enclosed > 0
+
+
+def test_the_mascot_fits_the_unit_box_and_faces_the_front():
+    mascot = ink.shapes.mascot()
+    assert np.abs(mascot.bounds).max() == pytest.approx(1)
+    assert mascot.only("eye").bounds[0, 2] > mascot.only("head").bounds[:, 2].mean()

@@ -162,11 +162,13 @@ class Document:
             return self._chunk
         if uri.startswith("data:"):
             return np.frombuffer(decode_data_uri(uri), np.uint8)
-        # Any file at all would pass for vertices, so an absolute path is not followed.
         path = self.source.find(f"./{unquote(uri)}") or self.source.find(f"./{uri}")
         if path is None:
             where = "is not fetched from the network" if "://" in uri else "was not found"
             raise ValueError(f"'{uri}' {where}; it must be beside the model")
+        # Any file at all would pass for vertices, so a model may not name one that is not its own.
+        if ".." in path.relative_to(self.source.path.parent).parts and path.suffix != ".bin":
+            raise ValueError(f"'{uri}' is outside the model's folder, and is not a .bin file")
         data = np.fromfile(path, np.uint8)
         self._size += len(data)
         return data
