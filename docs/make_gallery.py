@@ -36,9 +36,24 @@ models = [
 line = outlines.hull(width=1.5, color="#241f31")
 pale = lambda s: s.albedo**0.45  # leaves more paper showing on a dark model
 side = ink.Sun((-1, 0.6, 0.25), follow_camera=True)
+
+
+def queue(model, turn):
+    # Five copies, two units tall, one behind another. A turn of -1 faces them the other way.
+    low, high = model.bounds
+    scale = 2 / (high - low)[1] * np.array([turn, 1, turn])
+    scene = ink.Scene()
+    for k in range(5):
+        place = np.diag([*scale, 1])
+        place[:3, 3] = (0.4 - 0.95 * k, 0, -2.2 * k) - scale * (low + high) / 2
+        scene.add(model, place)
+    return scene
 """
 
 NIGHT = 'options = {"background": "#1d2130"}'
+QUEUES = """
+along = ink.Camera.look_at((2.9, 1.2, 4.6), (-0.1, 0.05, 0))
+models = [(queue(model, turn), along) for model, turn in ((spot, -1), (knight, 1), (godette, 1))]"""
 # Each picture's code, by layer. It sets `style`, and may set `options` or other `models`.
 EXAMPLES = {
     "unlit": ["style = styles.unlit() + line"],
@@ -48,8 +63,10 @@ EXAMPLES = {
         'style = styles.gooch(specular=0.6) + line\noptions = {"lights": side, "shadows": False}'
     ],
     "xtoon": [
-        f'style = styles.xtoon(detail="{detail}") + line'
-        for detail in ("orientation", "depth", "focus", "highlight")
+        "style = styles.xtoon() + line",
+        'style = styles.xtoon(detail="highlight") + line',
+        f'style = styles.xtoon(detail="depth", near=4.5, ratio=2.6){QUEUES}',
+        f'style = styles.xtoon(detail="focus", focus=7.7, near=0.8, ratio=3){QUEUES}',
     ],
     "rim_toon": [
         "style = styles.rim_toon() + effects.bloom(threshold=1.6) + effects.tone_map(stops=-0.6)\n"
@@ -58,7 +75,10 @@ EXAMPLES = {
         "sunset = ink.Sun((0.4, 0.3, -1), '#ffd9a8', follow_camera=True)\n"
         'options = {"background": "#1d2130", "lights": [sunset, ink.Ambient("#39456b")]}',
     ],
-    "tf2": [f"style = styles.tf2()\n{NIGHT}"],
+    "tf2": [
+        f"style = styles.tf2()\n{NIGHT}",
+        f'style = styles.tf2()\n{NIGHT} | {{"lights": [side, ink.Ambient(0.2)]}}',
+    ],
     "mtoon": [
         "style = styles.mtoon() + line",
         "style = None  # the file's own materials and outlines\n"

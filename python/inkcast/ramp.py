@@ -310,6 +310,11 @@ class Ramp:
         except (KeyError, TypeError) as error:
             raise ValueError(f"this stored ramp is damaged: {error!r}") from None
 
+    def _repr_png_(self) -> bytes:
+        from inkcast.io.images import encode_png
+
+        return encode_png(np.tile(self((np.arange(384) + 0.5) / 384), (32, 1, 1)))
+
     def __repr__(self) -> str:
         if self.table is not None:
             return f"<{self.interpolation} Ramp of {self.table.pixels.shape[1]} colours>"
@@ -334,7 +339,8 @@ def as_ramp(value: Any) -> Ramp:
     if hasattr(value, "N") and callable(value):
         return Ramp.from_colormap(value)
     if isinstance(value, np.ndarray):
-        is_list = value.ndim == 1 or (value.ndim == 2 and value.shape[1] in (3, 4))
+        # One row of three or four numbers is a picture of greys: a ramp of one colour is no use.
+        is_list = value.ndim == 1 or (value.shape[1:] in ((3,), (4,)) and len(value) > 1)
         return Ramp.from_array(value) if is_list else Ramp.from_image(value)
     if isinstance(value, str | bytes | os.PathLike | Texture) or hasattr(value, "getbands"):
         return Ramp.from_image(value)

@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 
@@ -50,6 +51,15 @@ def test_a_painted_cel_ramp_becomes_a_few_stops():
     assert len(ramp.positions) == 5
     wanted = np.interp(X, (np.arange(256) + 0.5) / 256, greys)
     np.testing.assert_allclose(ramp(X)[:, 0], wanted, atol=1e-4)
+
+
+def test_one_row_of_three_numbers_is_three_greys():
+    assert as_ramp(np.array([[0, 0.5, 1]]))([0, 0.5, 1])[:, 0].tolist() == [0, 0.5, 1]
+
+
+def test_a_ramp_shows_itself():
+    strip = np.asarray(Image.open(io.BytesIO(Ramp(["red", "blue"], "constant")._repr_png_())))
+    assert strip[0, [0, -1], :3].tolist() == [[255, 0, 0], [0, 0, 255]]
 
 
 def test_an_upright_image_is_read_upwards():

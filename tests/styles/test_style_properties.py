@@ -52,7 +52,7 @@ def test_no_nan_at_grazing_angles_or_the_ends_of_a_range(name, samples):
         if declared.kind in ("number", "integer") and (declared.range or any(declared.limits))
     }
     singles = [{key: end} for key, values in ends.items() for end in values]
-    lights = [ink.Sun((0, 0, -1)), ink.Sun((0, 1, 0)), ink.Sun((0, 0, 1)), ink.Ambient()]
+    lights = [ink.Sun((0, 0, -1)), ink.Sun((0, 1, 0)), ink.PointLight((0, 0, 1)), ink.Ambient()]
     for setting in settings_of(factory):
         mixed = [{key: random.choice(values) for key, values in ends.items()} for _ in range(4)]
         for values in (*mixed, *(() if setting else singles)):
@@ -220,6 +220,36 @@ def test_xrd_reads_vertex_red_as_occlusion_and_not_as_paint():
     card = ink.Mesh(CORNERS, HALVES, colors=colors)
     row = ink.render(card, style, camera=FRONT, lights=HEAD_ON, size=8, samples=1).linear[4, :, :3]
     np.testing.assert_allclose(row, np.repeat([[0.25] * 3, [1] * 3], 4, axis=0), atol=1e-5)
+
+
+def test_the_order_of_toons_thresholds_does_not_matter():
+    thresholds = np.random.default_rng(2).random(40)
+    shuffled, rising = (
+        awkward_view("auto").shade(styles.toon(thresholds=each)).linear
+        for each in (thresholds, np.sort(thresholds))
+    )
+    np.testing.assert_array_equal(shuffled, rising)
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        styles.toon(),
+        styles.two_tone(edge=0.3),
+        styles.ramp(),
+        styles.xtoon(),
+        styles.anime(feather1=0),
+        styles.xrd(),
+    ],
+    ids=repr,
+)
+def test_band_edges_are_smoothed(style):
+    def inside(samples):
+        drawn = ink.render(ink.shapes.sphere(), style, camera=FRONT, size=96, samples=samples)
+        return np.asarray(drawn, float)[16:80, 16:80]
+
+    truth = inside(64)
+    assert np.square(inside("auto") - truth).mean() < 0.4 * np.square(inside(1) - truth).mean()
 
 
 def test_settings_that_conflict_are_explained():

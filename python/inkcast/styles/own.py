@@ -41,6 +41,7 @@ def _vrm_style(settings: Mapping[str, Any]) -> Style:
     from inkcast.outlines import hull
 
     given = {ours: settings[theirs] for theirs, ours in _MTOON_NAMES.items() if theirs in settings}
+    given["toony"] = min(given["toony"], 1)
     surface = mtoon(**{"shade_map": "white", **given})
     unit, width = _OUTLINE_UNITS.get(settings["outlineWidthMode"]), settings["outlineWidthFactor"]
     if unit is None or width <= 0:

@@ -8,13 +8,23 @@ from inkcast.sl import Expr
 from inkcast.styles.common import COLOR, albedo, arriving
 
 
+def _rising(values: Sequence[Expr]) -> list[Expr]:
+    """Sorts parameters, which a sweep or a fit may have crossed. It costs nothing per pixel."""
+    ordered: list[Expr] = []
+    for value in values:
+        for k, earlier in enumerate(ordered):
+            ordered[k], value = sl.min(earlier, value), sl.max(earlier, value)
+        ordered.append(value)
+    return ordered
+
+
 @shader
 def toon(
     s: Inputs,
     *,
     bands: int = param(3, (2, 8), "The number of tones, unless they are given.", limits=(1, 64)),
     thresholds: Sequence[Expr] | None = param(
-        None, (0, 1), "The rising values of N·L at which the tone changes.", kind="numbers"
+        None, (0, 1), "The values of N·L at which the tone changes.", kind="numbers"
     ),
     tones: Sequence[Expr] | None = param(
         None, (0, 1), "The brightness of each band, darkest first.", kind="numbers"
@@ -48,6 +58,8 @@ def toon(
     if thresholds is None:
         count = (bands if tones is None else len(tones)) - 1
         thresholds = [sl.mix(edge, 1, k / count) for k in range(count)]
+    else:
+        thresholds = _rising(thresholds)
     count = len(thresholds)
     levels = [k / count if count else 1.0 for k in range(count + 1)] if tones is None else tones
     k_d = albedo(s, color)
