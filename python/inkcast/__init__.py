@@ -18,6 +18,7 @@ from inkcast.fitting.objective import Objective as Objective
 from inkcast.fitting.result import Fit as Fit
 from inkcast.io.load import ModelWarning as ModelWarning
 from inkcast.io.load import load as load
+from inkcast.notebook import explore as explore
 from inkcast.ramp import Ramp as Ramp
 from inkcast.rendering.image import Image as Image
 from inkcast.rendering.view import View as View
@@ -40,8 +41,11 @@ from inkcast.shading.style import Style as Style
 from inkcast.study.axes import sample as sample
 from inkcast.study.grid import Sweep as Sweep
 from inkcast.study.metrics import line_scores as line_scores
+from inkcast.study.notation import load_recipe as load_recipe
+from inkcast.study.notation import load_style as load_style
 from inkcast.study.plots import plot_distances as plot_distances
 from inkcast.study.plots import plot_metric as plot_metric
 from inkcast.study.sweep import compare as compare
 from inkcast.study.sweep import open_sweep as open_sweep
+from inkcast.study.sweep import run_study as run_study
 from inkcast.study.sweep import sweep as sweep

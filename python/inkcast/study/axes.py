@@ -47,17 +47,18 @@ def _label(value: Any) -> Label | None:
     return name if isinstance(name, str) and name else None
 
 
-def _file_labels(paths: Sequence[Path]) -> list[Label]:
-    """The shortest ends of the paths that tell them apart. They give away no local folder."""
-    stems = Counter(path.stem for path in set(paths))
-    names = Counter(path.name for path in set(paths))
-
-    def shortest(path: Path) -> str:
-        if stems[path.stem] == 1:
-            return path.stem
-        return path.name if names[path.name] == 1 else "/".join(path.parts[-2:])
-
-    return [shortest(path) for path in paths]
+def file_labels(paths: Sequence[Path]) -> list[str]:
+    """The shortest ends of the paths that tell them apart."""
+    labels: dict[Path, str] = {}
+    left, depth = set(paths), 0
+    while left:
+        ends = {path: "/".join(path.parts[-depth:]) if depth else path.stem for path in left}
+        counts = Counter([*ends.values(), *labels.values()])
+        labels |= {
+            path: end for path, end in ends.items() if counts[end] == 1 or depth > len(path.parts)
+        }
+        left, depth = left - labels.keys(), depth + 1
+    return [labels[path] for path in paths]
 
 
 def _labels(key: str, values: Sequence[Any]) -> list[Label]:
@@ -68,7 +69,7 @@ def _labels(key: str, values: Sequence[Any]) -> list[Label]:
         for value in values
     ]
     if all(is_file):
-        found: list[Label | None] = [*_file_labels([Path(value) for value in values])]
+        found: list[Label | None] = [*file_labels([Path(value) for value in values])]
     else:
         found = [_label(Path(v) if file else v) for v, file in zip(values, is_file, strict=True)]
     labels = [f"{key.rpartition('.')[2]} {i}" if x is None else x for i, x in enumerate(found)]
@@ -198,7 +199,9 @@ def sample(
     count = checks.whole(count, "count", 1, MAX_CELLS)
     seed = checks.whole(seed, "seed", 0)
     if method not in ("sobol", "random"):
-        raise ValueError(f"method cannot be {method!r}: {checks.nearest(method, ['sobol', 'random'])}")
+        raise ValueError(
+            f"method cannot be {method!r}: {checks.nearest(method, ['sobol', 'random'])}"
+        )
     if not isinstance(ranges, Mapping) or not ranges:
         raise ValueError(f'ranges must be a dict such as {{"edge": (0, 1)}}, got {ranges!r}')
     ends: dict[str, Any] = {}

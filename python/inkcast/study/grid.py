@@ -88,7 +88,7 @@ class Sweep:
         return Image(pixels, CellOrigin(self.source.plan, cell) if self.source.has_plan else None)
 
     def __iter__(self) -> Iterator[tuple[dict[str, Label], Image]]:
-        """(labels, image) for each finished cell. With keep=False they come in the order of work."""
+        """(labels, image) for each finished cell. With keep=False, in the order of work."""
         cells = self.cells.ravel()
         for cell, pixels in self.source.pictures(cells[self.source.done(cells)]):
             yield self.labels(cell), self.image(cell, pixels)
@@ -182,7 +182,9 @@ class Sweep:
         for at in dropped:
             left = picks[at]
             # Several rows of a zipped axis may share the label of one key.
-            if not isinstance(left, int) and (len(left) == 1 or len(self.source.axes[at].keys) == 1):
+            if not isinstance(left, int) and (
+                len(left) == 1 or len(self.source.axes[at].keys) == 1
+            ):
                 picks[at] = left[0]
         return self._picked(picks)
 

@@ -80,11 +80,16 @@ class Reference:
 
 def camera_axis(sweep: Sweep) -> int:
     """The place of the axis along which flicker is measured."""
-    for is_wanted in (lambda key: key == "camera.azimuth", lambda key: key.split(".")[0] == "camera"):
+    for is_wanted in (
+        lambda key: key == "camera.azimuth",
+        lambda key: key.split(".")[0] == "camera",
+    ):
         for at, axis in enumerate(sweep.source.axes):
             if any(map(is_wanted, axis.keys)):
                 return at
-    raise ValueError("flicker is measured over an orbit, so it needs an axis such as camera.azimuth")
+    raise ValueError(
+        "flicker is measured over an orbit, so it needs an axis such as camera.azimuth"
+    )
 
 
 def _same_points(view: View, earlier: View) -> tuple[Plane, Plane]:
@@ -145,7 +150,9 @@ def measure_cells(
                 points = _same_points(plan.view(first), before)
         seen = np.asarray(sweep.source.plan.view(first)["mask"], bool) if mask else None
         fixed = compared.picture(first)
-        for cell, (picture, other, last) in _with_partners(sweep, group, compared.cells(group), earlier):
+        for cell, (picture, other, last) in _with_partners(
+            sweep, group, compared.cells(group), earlier
+        ):
             values = dict.fromkeys(chosen, math.nan)
             for name, metric in chosen.items():
                 if metric is METRICS["flicker"]:
@@ -168,7 +175,8 @@ def table_of(
     labels = pandas.DataFrame([sweep.labels(cell) for cell in cells])
     numbers = pandas.DataFrame([values.get(cell, {}) for cell in cells], columns=names)
     # A parameter may have the name of a metric, as toon's `tones` does.
-    return labels.join(numbers, lsuffix=" (parameter)")
+    labels = labels.rename(columns={name: f"{name} (parameter)" for name in names})
+    return pandas.concat([labels, numbers], axis=1)
 
 
 def measure(
@@ -210,7 +218,9 @@ def distances(sweep: Sweep, key: str, metric: Any, mask: bool) -> pandas.DataFra
     matrix = np.empty((len(order), len(order)))
     for column, label in enumerate(labels):
         found = dict(measure_cells(sweep, cells, [metric], {axis.name: label}, mask))
-        values = pandas.Series([found.get(cell, {}).get(name) for cell in cells.tolist()], dtype=float)
+        values = pandas.Series(
+            [found.get(cell, {}).get(name) for cell in cells.tolist()], dtype=float
+        )
         matrix[:, column] = values.groupby(rows).mean()[list(order)]
     index = pandas.Index(labels, name=axis.name)
     return pandas.DataFrame(matrix, index, index.rename(name))

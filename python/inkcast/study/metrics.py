@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 LINE_TOLERANCE = 2.0
 # A one-pixel black line that straddles two pixels leaves each with a luminance of 0.5.
 _LINE_LUMINANCE = 0.6
-_LUMINANCE = to_linear(np.arange(256, dtype=np.uint8)) * np.float32([[0.2126], [0.7152], [0.0722]])
+_LUMINANCE = to_linear(np.arange(256, dtype=np.uint8)) * np.array(
+    [[0.2126], [0.7152], [0.0722]], "f4"
+)
 _SSIM_WINDOW = 11
 
 
@@ -50,7 +52,7 @@ class Picture:
     @cached_property
     def luminance(self) -> Plane:
         red, green, blue = (_LUMINANCE[k].take(self.rgb[..., k]) for k in range(3))
-        return red + green + blue
+        return np.asarray(red + green + blue)
 
     @cached_property
     def lightness(self) -> Plane:
@@ -146,7 +148,9 @@ def _tones(picture: Picture, mask: Mask | None) -> float:
     return int(np.count_nonzero(counts > 0.001 * counts.sum()))
 
 
-def line_scores(lines: Any, reference: Any, *, tolerance: float = LINE_TOLERANCE) -> dict[str, float]:
+def line_scores(
+    lines: Any, reference: Any, *, tolerance: float = LINE_TOLERANCE
+) -> dict[str, float]:
     """The precision, recall and chamfer distance of lines against reference lines.
 
     Each is a Drawing, a picture of dark lines on white, or a boolean array. A point of one counts
@@ -223,7 +227,9 @@ class Metric:
 
 
 def _averaged(name: str) -> Metric:
-    return Metric(lambda picture, reference, mask: _mean(MAPS[name](picture, reference), mask), True)
+    return Metric(
+        lambda picture, reference, mask: _mean(MAPS[name](picture, reference), mask), True
+    )
 
 
 METRICS = {

@@ -103,15 +103,6 @@ def _held(scene: Any) -> Path | Snapshot:
     return path
 
 
-def _portable(scene: Any) -> Any:
-    if not isinstance(scene, Snapshot):
-        return scene
-    rebuilt = Scene()
-    for mesh, transform, name in scene.instances:
-        rebuilt.add(mesh, transform, name)
-    return rebuilt
-
-
 class Plan:
     """A sweep before it is rendered. Making one checks every value that needs no model file."""
 
@@ -145,7 +136,9 @@ class Plan:
             raise ValueError("the axis 'style' takes the place of the style: pass None for it")
         self._styles = [as_style(each) for each in columns.get("style", [style])]
         self.levels = {key: self._level_of(key) for key in columns}
-        self._parameters = [k for k, at in self.levels.items() if at == Level.STYLE and k != "style"]
+        self._parameters = [
+            k for k, at in self.levels.items() if at == Level.STYLE and k != "style"
+        ]
         if scene is None and "scene" not in columns:
             raise ValueError("there is no scene: pass one, or an axis 'scene'")
         self.scenes = [_held(each) for each in columns.get("scene", [scene])]
@@ -186,7 +179,6 @@ class Plan:
             **self.__dict__,
             **dict.fromkeys(("_given_view", "_snapshot", "_view")),
             "axes": axes,
-            "scenes": [*map(_portable, self.scenes)],
             "_variants": self.custom_variants(),
             "_bases": {},
         }
@@ -221,7 +213,9 @@ class Plan:
 
     def groups(self, cells: Cells, level: Level) -> list[Cells]:
         """The cells in the order of work, split wherever this level or a dearer one changes."""
-        codes = np.array([self.first(cells, each) for each in (Level.LIGHT, Level.CAMERA, Level.SCENE)])
+        codes = np.array(
+            [self.first(cells, each) for each in (Level.LIGHT, Level.CAMERA, Level.SCENE)]
+        )
         order = np.lexsort(codes)
         changes = np.diff(codes[Level.LIGHT - level :, order]).any(axis=0)
         return np.split(cells[order], np.flatnonzero(changes) + 1) if len(cells) else []
@@ -268,7 +262,9 @@ class Plan:
         settings = self.defaults | self._settings(cell, Level.CAMERA)
         camera, samples = settings["camera"], settings["samples"]
         if not isinstance(camera, Camera):
-            raise TypeError(f"camera must be an ink.Camera, such as Camera.orbit(30, 15): {camera!r}")
+            raise TypeError(
+                f"camera must be an ink.Camera, such as Camera.orbit(30, 15): {camera!r}"
+            )
         if samples != "auto":
             samples = checks.whole(samples, 'samples, if not "auto",', 1)
         changes = _prefixed(settings, "camera.")
@@ -352,6 +348,11 @@ class Plan:
         for key in self._parameters:
             if not any(key in keys for _, keys in bases):
                 self._refuse(key, [base for base, _ in bases])
+        for base, keys in bases:
+            owners: dict[str, str] = {}
+            for key, place in [(each, at) for each in keys for at in base.find(each)]:
+                if owners.setdefault(place.key, key) != key:
+                    raise ValueError(f"{owners[place.key]!r} and {key!r} are the same parameter")
         for at, axis in enumerate(self.axes):
             levels = {self.levels[key] for key in axis.keys}
             for level, check in enumerate((self.source, self.framing, self.lighting)):

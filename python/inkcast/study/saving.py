@@ -15,6 +15,8 @@ from inkcast.study.axes import Label, text_of
 from inkcast.study.extras import require
 
 if TYPE_CHECKING:
+    import pandas
+
     from inkcast.study.grid import Sweep
     from inkcast.study.plan import Pixels
 
@@ -35,6 +37,17 @@ def save(sweep: Sweep, path: Path, options: dict[str, Any]) -> None:
         save_report(sweep, path, **options)
     else:
         sweep.sheet(**options).save(path)
+
+
+def save_csv(table: pandas.DataFrame, path: Path) -> None:
+    """Saves a table. Text that a spreadsheet would run as a formula gets a quote in front."""
+
+    def inert(value: Any) -> Any:
+        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if is_formula else value
+
+    with atomic_path(path) as draft:
+        table.map(inert).rename(columns=inert).to_csv(draft, index=False)
 
 
 def file_stem(text: str) -> str:
@@ -73,13 +86,15 @@ def _frames(sweep: Sweep, axis: str | None, options: dict[str, Any]) -> Iterator
     at = names.index(sweep.source.axes[sweep.axis_index(axis)].name)
     for row in range(sweep.shape[at]):
         frame = sweep[(*[slice(None)] * at, row)]
-        yield np.asarray(frame.sheet(**options) if len(names) > 1 else over_white(np.asarray(frame)))
+        yield np.asarray(
+            frame.sheet(**options) if len(names) > 1 else over_white(np.asarray(frame))
+        )
 
 
 def save_film(
     sweep: Sweep, path: Path, *, axis: str | None = None, fps: float = 20, **sheet: Any
 ) -> None:
-    """A looping film along one axis, by default the camera's. Other axes make each frame a sheet."""
+    """A looping film along one axis, by default the camera's. Other axes make it of sheets."""
     frames = _frames(sweep, axis, {"max_width": 2048} | sheet)
     is_gif = path.suffix.lower() == ".gif"
     # Browsers slow down a GIF whose frames are shorter than 20 ms.
@@ -117,7 +132,9 @@ def _write_mp4(path: Path, frames: Iterator[Pixels], fps: float) -> None:
             even = np.pad(frame, [(0, n % 2) for n in frame.shape[:2]] + [(0, 0)], "edge")
             if writer is None:
                 size = (even.shape[1], even.shape[0])
-                writer = ffmpeg.write_frames(str(path), size, fps=fps, quality=8, macro_block_size=2)
+                writer = ffmpeg.write_frames(
+                    str(path), size, fps=fps, quality=8, macro_block_size=2
+                )
                 writer.send(None)
             writer.send(even)
     finally:

@@ -35,7 +35,7 @@ _INSET_COLORS = ("#e4572e", "#2e86ab", "#3b8b3b")
 VECTOR_SETTINGS: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "inkcast"}
 
 
-def _regions(insets: Any, size: tuple[int, int]) -> list[tuple[int, ...]]:
+def _regions(insets: Any, size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
     if insets is None:
         return []
     regions = []
@@ -84,6 +84,9 @@ class Sheet:
             )
         self._sweep, self._title, self._metric = sweep, title, metric
         self._insets = _regions(inset, sweep.size)
+        self._captions: list[str] = []
+        self._across: list[str] = []
+        self._down: list[str] = []
         self._arrange(rows, columns, wrap)
         if not labels:
             self._captions, self._across, self._down = [], [], []
@@ -115,7 +118,6 @@ class Sheet:
             across = [rest.pop()]
         down += rest
         cells = self._sweep.cells.transpose(down + across).ravel()
-        self._captions: list[str] = []
         self._down, self._across = captions(down), captions(across)
         if wrap is not None or not down:
             count = len(cells)
@@ -186,7 +188,7 @@ class Sheet:
                 self._mosaic.paste(self._fitted(picture), (x, y))
                 for k, (box, color) in enumerate(zip(self._insets, _INSET_COLORS, strict=False)):
                     left, top = x + k * (side + self._gap), y + h + self._gap
-                    enlarged = picture.resize((side, side), Pillow.Resampling.NEAREST, box)  # type: ignore[arg-type]
+                    enlarged = picture.resize((side, side), Pillow.Resampling.NEAREST, box)
                     self._mosaic.paste(enlarged, (left, top))
                     draw.rectangle((left, top, left + side - 1, top + side - 1), None, color, pen)
                     x0, y0, x1, y1 = (edge * w / picture.width for edge in box)
@@ -219,7 +221,7 @@ class Sheet:
         figure.set_layout_engine("none")
 
         def write(x: float, y: float, text: str, ha: str, va: str, **more: Any) -> None:
-            settings = {"size": _POINTS, "color": _INK, "parse_math": False, "usetex": False}
+            settings: Any = {"size": _POINTS, "color": _INK, "parse_math": False, "usetex": False}
             figure.text(x / width, 1 - y / height, text, ha=ha, va=va, **settings | more)
 
         if self._title:
@@ -229,10 +231,23 @@ class Sheet:
             x, y = self._corner(*divmod(k, self._grid.shape[1]))
             write(x + w / 2, y + self._caption_top, text, "center", "top")
         for column, text in enumerate(self._texts[1]):
-            write(self._corner(0, column)[0] + w / 2, self._top - self._gap / 2, text, "center", "bottom")
+            write(
+                self._corner(0, column)[0] + w / 2,
+                self._top - self._gap / 2,
+                text,
+                "center",
+                "bottom",
+            )
         for row, text in enumerate(self._texts[2]):
             turn = {"rotation": 90, "ma": "center"} if self._is_turned else {}
-            write(self._left - self._gap, self._corner(row, 0)[1] + h / 2, text, "right", "center", **turn)
+            write(
+                self._left - self._gap,
+                self._corner(row, 0)[1] + h / 2,
+                text,
+                "right",
+                "center",
+                **turn,
+            )
         for x, y in self._missing:
             write(x + w / 2, y + h / 2, "not\nrendered", "center", "center", color="#888888")
         if self._has_maps:
@@ -252,7 +267,7 @@ class Sheet:
             ScalarMappable(Normalize(0, self._scale), "magma"), cax=bar, orientation="horizontal"
         )
         key.set_label(MAP_TITLES[self._metric], size=_POINTS, color=_INK, labelpad=1)
-        key.outline.set_visible(False)  # type: ignore[operator]
+        key.outline.set_visible(False)
         bar.tick_params(labelsize=0.85 * _POINTS, length=1.5, pad=1, width=0.4, colors=_INK)
 
     @cached_property
@@ -298,7 +313,9 @@ class Sheet:
 
 
 def _broken(text: str, columns: int) -> str:
-    lines = (textwrap.wrap(line, columns, max_lines=3, placeholder="…") for line in text.split("\n"))
+    lines = (
+        textwrap.wrap(line, columns, max_lines=3, placeholder="…") for line in text.split("\n")
+    )
     return "\n".join(itertools.chain.from_iterable(lines))
 
 

@@ -90,7 +90,7 @@ class Source:
         return np.ones(len(cells), bool)
 
     def groups(self, cells: Cells) -> list[Cells]:
-        """Runs of the finished cells that share their scene, camera and lights, if those are known."""
+        """The finished cells, in runs of one scene, camera and lighting, if those are known."""
         cells = cells[self.done(cells)]
         return self.plan.groups(cells, Level.LIGHT) if self.has_plan else [cells] * bool(len(cells))
 

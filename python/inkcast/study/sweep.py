@@ -18,6 +18,7 @@ from inkcast.study.sources import Memory, Source, require_room
 if TYPE_CHECKING:
     from inkcast.scene.camera import Camera
     from inkcast.study.plan import Pixels
+    from inkcast.study.running import Results
 
 
 def _checked_out(out: Any, plan: Plan) -> Pixels:
@@ -103,7 +104,9 @@ def sweep(
     return Sweep(_in_memory(plan, out, progress))
 
 
-def compare(scene: Any, styles: Any, axes: Mapping[Any, Any] | None = None, **options: Any) -> Sweep:
+def compare(
+    scene: Any, styles: Any, axes: Mapping[Any, Any] | None = None, **options: Any
+) -> Sweep:
     """A sweep along the axis "style", from {name: style} or a list, and along any further `axes`.
 
     An axis changes those of the styles that have its parameter. `options` are those of `sweep`.
@@ -120,3 +123,16 @@ def open_sweep(path: str | os.PathLike[str]) -> Sweep:
     from inkcast.study.store import Store
 
     return Sweep(Store(path))
+
+
+def run_study(path: str | os.PathLike[str], **options: Any) -> Results:
+    """Runs or resumes the study in a TOML file, as `inkcast run` does.
+
+    Args:
+        out: The folder for the results, in place of the study's own.
+        overwrite: Replaces the results of a different study. Pictures that still hold are kept.
+        client, progress: As for `sweep`.
+    """
+    from inkcast.study.running import run
+
+    return run(path, **options)

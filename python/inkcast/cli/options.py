@@ -1,0 +1,142 @@
+"""Arguments that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from pathlib import Path
+from typing import Any
+
+from inkcast.scene.camera import DEFAULT_CAMERA, Camera
+from inkcast.study.notation import Notation
+from inkcast.study.plan import changed_lights
+
+STYLE_HELP = "layers such as 'toon(bands=3) + hull(width=2)', or a saved style (.json, .png, .exr)"
+# Commas, but not those inside one or two pairs of brackets.
+_ITEM = re.compile(r"(?:[^,()]|\((?:[^()]|\([^()]*\))*\))+")
+
+
+def _size(text: str) -> Any:
+    if not re.fullmatch(r"\d+([x×,]\d+)?", text.lower()):
+        raise argparse.ArgumentTypeError(f"write 512 or 640x480, not {text!r}")
+    sides = [int(side) for side in re.findall(r"\d+", text)]
+    return sides[0], sides[-1]
+
+
+def _pair(text: str) -> tuple[float, float]:
+    try:
+        azimuth, elevation = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write degrees such as 30,15, not {text!r}") from None
+    return azimuth, elevation
+
+
+def add_view(parser: argparse.ArgumentParser) -> Any:
+    """The model, the output, the size and the camera. Returns the group of the last two."""
+    # Lets a value such as -30,15 pass for one, as a plain negative number does.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    parser.add_argument("model", help="a model file, or a built-in shape such as shapes.mascot")
+    parser.add_argument(
+        "-o", "--out", type=Path, required=True, metavar="FILE", help="what to write"
+    )
+    group = parser.add_argument_group("picture")
+    group.add_argument("--size", type=_size, default=512, metavar="WxH", help="default: 512")
+    group.add_argument(
+        "--camera", type=_pair, metavar="AZ,EL", help="its direction in degrees; default: 30,15"
+    )
+    group.add_argument("--fov", type=float, help="the vertical field in degrees; default: 30")
+    group.add_argument("--zoom", type=float, help="above 1 is closer")
+    group.add_argument("--orthographic", action="store_true", default=None, help="no perspective")
+    group.add_argument("--background", default="white", metavar="COLOUR", help="or 'none'")
+    return group
+
+
+def add_rendering(parser: argparse.ArgumentParser) -> None:
+    """`add_view`, and the lighting and smoothing."""
+    group = add_view(parser)
+    group.add_argument(
+        "--light",
+        type=_pair,
+        metavar="AZ,EL",
+        help="its direction from the camera; default: -38,38",
+    )
+    group.add_argument("--samples", default="auto", metavar="N", help="rays a pixel; default: auto")
+    group.add_argument("--no-shadows", action="store_true", help="cast no shadows")
+
+
+def add_sweeping(parser: argparse.ArgumentParser) -> None:
+    """`add_rendering`, and the axes and what becomes of them."""
+    add_rendering(parser)
+    parser.add_argument(
+        "-a",
+        "--axis",
+        action="append",
+        default=[],
+        metavar="KEY=VALUES",
+        help="such as bands=2,3,4, or FROM:TO:COUNT as in camera.azimuth=0:330:12; may be repeated",
+    )
+    parser.add_argument("--wrap", type=int, metavar="N", help="pictures to a row of a sheet")
+    parser.add_argument("--metrics", type=Path, metavar="CSV", help="also write a table of metrics")
+    parser.add_argument(
+        "--reference", metavar="LABEL", help="what the metrics compare each cell with"
+    )
+    add_running(parser)
+
+
+def add_running(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace other, earlier results")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+
+
+def model_of(options: argparse.Namespace) -> Any:
+    """A path or a built-in shape. It also checks that the output can be written."""
+    out = options.out.expanduser()
+    if not out.parent.is_dir():
+        raise FileNotFoundError(f"cannot save {out}: the folder {out.parent} does not exist")
+    if not options.model.startswith("shapes.") or Path(options.model).exists():
+        return options.model
+    from inkcast.study.studyfile import find_models
+
+    return next(iter(find_models([options.model], Path()).values()))
+
+
+def camera_of(options: argparse.Namespace, tight: bool = True) -> Camera:
+    changes = {key: getattr(options, key) for key in ("fov", "zoom", "orthographic")}
+    changes |= dict(zip(("azimuth", "elevation"), options.camera or (), strict=False))
+    return DEFAULT_CAMERA.replace(
+        tight=tight, **{k: v for k, v in changes.items() if v is not None}
+    )
+
+
+def background_of(options: argparse.Namespace) -> str | None:
+    return None if options.background.lower() in ("none", "transparent") else options.background
+
+
+def rendering_of(options: argparse.Namespace, tight: bool = True) -> dict[str, Any]:
+    """The keyword arguments of `render`."""
+    light = dict(zip(("light.azimuth", "light.elevation"), options.light or (), strict=False))
+    return {
+        "camera": camera_of(options, tight),
+        "lights": changed_lights(None, light),
+        "size": options.size,
+        "samples": int(options.samples) if options.samples.isdecimal() else options.samples,
+        "shadows": not options.no_shadows,
+        "background": background_of(options),
+    }
+
+
+def axes_of(options: argparse.Namespace) -> dict[str, Any]:
+    from inkcast.study.studyfile import evenly
+
+    axes: dict[str, Any] = {}
+    typed = Notation().typed
+    for text in options.axis:
+        key, _, values = (part.strip() for part in text.partition("="))
+        if not values or key in axes:
+            raise ValueError(f"--axis takes each key once, as in bands=2,3,4; got {text!r}")
+        if re.fullmatch(r"[-+.\de]+(:[-+.\de]+){2}", values):
+            axes[key] = evenly(*map(typed, values.split(":")))
+        else:
+            axes[key] = [typed(item) for item in _ITEM.findall(values)]
+    return axes

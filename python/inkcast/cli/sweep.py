@@ -1,0 +1,67 @@
+"""Draws a model over every combination of the axes' values.
+
+The output's name chooses a sheet (.png, .pdf, .svg), a film (.gif, .mp4), a report (.html), a
+store that resumes (.zarr), or with no suffix a folder of pictures.
+
+  inkcast sweep knight.glb -s 'toon + hull' -a bands=2,3,4 -a hull.width=0,2,4 -o figure.pdf
+  inkcast sweep knight.glb -a camera.azimuth=0:350:36 -o turntable.gif
+"""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+import inkcast as ink
+from inkcast.cli import options as shared
+from inkcast.study.notation import Notation
+from inkcast.study.saving import save_csv
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-s", "--style", help=f"{shared.STYLE_HELP}; by default, the materials' own"
+    )
+    shared.add_sweeping(parser)
+
+
+def write(options: argparse.Namespace, style: ink.Style | None, axes: dict[str, Any]) -> None:
+    """Renders and saves a sweep."""
+    suffix = options.out.suffix.lower()
+    if options.scheduler and suffix != ".zarr":
+        raise ValueError("Dask workers write to a store: give --out a name that ends in .zarr")
+    progress = False if options.quiet else None
+    is_turned = any(key.startswith("camera.") for key in axes)
+    settings = shared.rendering_of(options, tight=not is_turned)
+    if suffix == ".zarr":
+        settings |= {
+            "store": options.out,
+            "overwrite": options.overwrite,
+            "client": options.scheduler,
+        }
+    elif not suffix:
+        settings["keep"] = False
+    grid = ink.sweep(shared.model_of(options), style, axes, progress=progress, **settings)
+    saving: dict[str, Any] = {"wrap": options.wrap} if options.wrap else {}
+    reference = options.reference
+    if reference is not None and reference not in axes.get("style", ()):
+        key, is_keyed, label = reference.rpartition("=")
+        reference = {key: Notation().typed(label)} if is_keyed else Notation().typed(label)
+    if options.metrics or (suffix == ".html" and reference is not None):
+        saving["table"] = grid.metrics(reference=reference, progress=progress)
+        if options.metrics:
+            save_csv(saving["table"], options.metrics)
+    elif reference is not None:
+        saving["difference"] = reference
+    if suffix == ".html":
+        grid.save(options.out, table=saving.get("table"))
+    elif not suffix:
+        grid.save(options.out, overwrite=options.overwrite)
+    elif suffix != ".zarr":
+        grid.save(options.out, **{key: each for key, each in saving.items() if key != "table"})
+
+
+def run(options: argparse.Namespace) -> None:
+    if not options.axis:
+        raise ValueError("a sweep needs an axis, such as --axis bands=2,3,4")
+    write(options, options.style and Notation().style(options.style), shared.axes_of(options))
