@@ -52,7 +52,7 @@ def queue(model, turn):
 
 NIGHT = 'options = {"background": "#1d2130"}'
 QUEUES = """
-along = ink.Camera.look_at((2.9, 1.2, 4.6), (-0.1, 0.05, 0))
+along = ink.Camera.look_at((-0.1, 1.1, 5.8), (-0.35, 0.1, 0))
 models = [(queue(model, turn), along) for model, turn in ((spot, -1), (knight, 1), (godette, 1))]"""
 # Each picture's code, by layer. It sets `style`, and may set `options` or other `models`.
 EXAMPLES = {
