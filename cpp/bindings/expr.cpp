@@ -28,8 +28,8 @@ Rows to_rows(E expr) {
   std::unordered_map<const Node*, std::size_t> place;
   std::map<Row, std::size_t> known;
   for (const NodePtr& node : flatten(expr.nodes())) {
-    std::vector<std::size_t> args;
-    for (int k = 0; k < info(node->op).operands; ++k) args.push_back(place[node->args[k].get()]);
+    std::vector<std::size_t> args(info(node->op).operands);
+    for (std::size_t k = 0; k < args.size(); ++k) args[k] = place[node->args[k].get()];
     Row row(info(node->op).name, args, node->name, node->index, node->value);
     const auto [at, is_new] = known.try_emplace(row, result.first.size());
     if (is_new) result.first.push_back(std::move(row));

@@ -173,11 +173,11 @@ def test_textures_and_long_ramps_are_saved_beside_the_source(language, tmp_path)
     style = ink.styles.ramp(ramp="viridis", color=ink.Texture(paint))
     source = style.export(language)
     written = source.save(tmp_path / f"style{source.suffix}")
-    assert {path.name for path in written[1:]} == {"t_ramp.exr", "t_color.png"}
+    assert {path.name for path in written[1:]} == {"style_t_ramp.exr", "style_t_color.png"}
     assert written[0].read_text() == source
-    np.testing.assert_array_equal(read_image(tmp_path / "t_color.png"), paint)
+    np.testing.assert_array_equal(read_image(tmp_path / "style_t_color.png"), paint)
     table = style.params["ramp"].table.pixels
-    np.testing.assert_array_equal(read_image(tmp_path / "t_ramp.exr"), table)
+    np.testing.assert_array_equal(read_image(tmp_path / "style_t_ramp.exr"), table)
     compile_all(style, tmp_path)
 
 

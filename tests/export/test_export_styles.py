@@ -81,6 +81,13 @@ def view():
     return ink.trace(scene, size=(128, 96), samples=1)
 
 
+@pytest.fixture(scope="module")
+def spot(assets):
+    scene = ink.load(assets / "classic/spot/spot_triangulated.obj")
+    scene.meshes[0].material = ink.Material(texture=assets / "classic/spot/spot_texture.png")
+    return ink.trace(scene, size=160, samples=1)
+
+
 @pytest.mark.parametrize("style", STYLES)
 def test_glsl_draws_the_same_picture(view, style):
     assert share_that_matches(view, style) >= 0.995
@@ -91,3 +98,8 @@ def test_every_language_compiles(style, tmp_path):
     glslang(style.export("glsl"), tmp_path, "-l")
     compile_hlsl(style.export("hlsl"), tmp_path)
     compile_godot_as_glsl(style.export("godot"), tmp_path)
+
+
+@pytest.mark.parametrize("style", [each for each in STYLES if "=" not in each.id])
+def test_glsl_draws_the_same_picture_of_a_real_model(spot, style):
+    assert share_that_matches(spot, style) >= 0.995

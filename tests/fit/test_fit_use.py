@@ -200,6 +200,23 @@ def test_a_fit_repeats_and_leaves_a_perfect_start_alone(view):
     }
 
 
+@pytest.mark.parametrize("name", ["anime", "mtoon", "tf2", "xrd", "xtoon"])
+def test_larger_styles_need_no_code_of_their_own(centres, name):
+    style = getattr(styles, name)()
+    objective = ink.Objective(centres, style, style)
+    low, high = np.nan_to_num(np.array(objective.bounds).T, posinf=1, neginf=-1)
+    hidden = 0.8 * objective.start + 0.2 * np.random.default_rng(0).uniform(low, high)
+    found = ink.fit(centres, style, objective.style(hidden), **QUICK)
+    assert found.history[0] > 1e-4 > found.loss
+
+
+@pytest.mark.parametrize("name", ["halftone", "hatching", "stipple"])
+def test_the_tone_and_colours_of_a_pattern(view, name):
+    style, hidden = getattr(styles, name)(), {"brightness": 0.7, "ink": "navy", "paper": "wheat"}
+    found = ink.fit(view, style, style.replace(hidden), list(hidden), **QUICK)
+    assert found.psnr > 40
+
+
 def test_it_shows_itself(view, tmp_path):
     found = ink.fit(view, styles.gooch(), styles.lambert(), **QUICK)
     found.save(tmp_path / "fit.png")

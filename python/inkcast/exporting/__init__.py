@@ -46,7 +46,7 @@ class Source(str):
         with atomic_path(path) as draft:
             draft.write_text(self, encoding="ascii")
             for sampler in self.textures:
-                written.append(written[0].with_name(parts.file_name(sampler)))
+                written.append(written[0].with_name(written[0].stem + parts.file_ending(sampler)))
                 _save_texture(sampler, written[-1])
         return written
 

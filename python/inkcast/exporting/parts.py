@@ -36,8 +36,9 @@ def default_of(given: Input) -> str:
     return literal([_DEFAULTS.get(given.key, 0)] * given.size)
 
 
-def file_name(sampler: Sampler) -> str:
-    return sampler.name + (".png" if sampler.texture.pixels.dtype == "uint8" else ".exr")
+def file_ending(sampler: Sampler) -> str:
+    """What follows the source's own stem, so that two exports can share a folder."""
+    return f"_{sampler.name}" + (".png" if sampler.texture.pixels.dtype == "uint8" else ".exr")
 
 
 def sampling(sampler: Sampler) -> str:
@@ -45,7 +46,7 @@ def sampling(sampler: Sampler) -> str:
     texture = sampler.texture
     space = "sRGB" if sampler.srgb and texture.pixels.dtype == "uint8" else "linear"
     wrap = " and ".join(dict.fromkeys(texture.wrap))
-    return f"{file_name(sampler)}: {space} values, {texture.filter} filter, mipmaps, {wrap}."
+    return f"*{file_ending(sampler)}: {space} values, {texture.filter} filter, mipmaps, {wrap}."
 
 
 def signature(start: str, arguments: Iterable[tuple[str, str]]) -> list[str]:

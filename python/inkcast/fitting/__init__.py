@@ -35,6 +35,8 @@ def fit(
     colour and ramp of the surface. `mask` weighs the pixels. With a list of views, `target` and
     `mask` may be lists too. `restarts` further descents from random starts escape local minima.
     """
+    from threadpoolctl import threadpool_limits
+
     from inkcast.fitting.search import Search  # SciPy takes long to import.
 
     restarts, seed = checks.whole(restarts, "restarts", 0, 10000), checks.whole(seed, "seed", 0)
@@ -60,7 +62,9 @@ def fit(
         raise ValueError(f"there is nothing to fit, since these have {problem}")
     if no_effect and params is not None:
         warnings.warn(f"left as they were, since they have {problem}", stacklevel=2)
-    search.run(restarts)
+    # BLAS's threads would spin against the renderer's, over matrices too small to need them.
+    with threadpool_limits(1, "blas"):
+        search.run(restarts)
 
     fitted, fitted_lights = variables.applied(search.best)
     light = variables.first_light(fitted_lights)

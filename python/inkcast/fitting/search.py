@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
     Vector = NDArray[np.float64]
 
 # Steps are widened to these shares of their arguments' ranges, one after another.
-_SOFTNESS = (0.2, 0.06, 0.015)
-_POLISH_SOFTNESS = (0.015, 0.004)
+_SOFTNESS = (0.2, 0.06, 0.015, 0.004)
+_POLISH_SOFTNESS = (0.015, 0.004, 0.001)
 _SAMPLED_PIXELS = 6000
-# About 66 dB: far below one step of an 8-bit picture.
-_EXACT = 2.5e-7
+# The loss that rounding to 8 bits causes, about 59 dB. No better fit could be seen.
+_EXACT = 1 / 255**2 / 12
+_NEAR = 1e-3
 
 
 class _Scale:
@@ -73,8 +75,10 @@ class Search:
         """Which variables change the picture: at the start, or else somewhere in the ranges."""
         found = np.zeros(len(self.best), bool)
         for x in [self.best, *(self._random() for _ in range(4))]:
-            if not found.all():
-                found |= self._objective.products(x, 0.5).diagonal()[:-1] > 0
+            # Widening gives an edge's place a slope, but hides that of the edge's own width.
+            for softness in (0.5, 1e-4):
+                if not found.all():
+                    found |= self._objective.products(x, softness).diagonal()[:-1] > 0
         return found
 
     def _random(self) -> Vector:
@@ -121,10 +125,11 @@ class Search:
         )
         return point(found.x)
 
-    def _annealed(self, x: Vector, stages: Any = _SOFTNESS) -> tuple[float, Vector]:
+    def _annealed(self, x: Vector, stages: Sequence[float] = _SOFTNESS) -> tuple[float, Vector]:
         """A descent on a sample of the pixels with ever harder steps, and the loss at its end."""
         for softness in stages:
-            x = self._descend(x, lambda at: self._objective.products(at, softness, self._share), 14)  # noqa: B023
+            products = partial(self._objective.products, softness=softness, share=self._share)
+            x = self._descend(x, products, 14)
         return self._objective.products(x, 0, 4 * self._share)[-1, -1], x
 
     def _measure(self, x: Vector, softness: float = _POLISH_SOFTNESS[0]) -> Vector:
@@ -136,9 +141,8 @@ class Search:
         self.history.append(min(least, float(products[-1, -1])))
         return products
 
-    def _explore(self, restarts: int) -> Vector:
-        """The best of several descents. All but the first begin with some numbers thrown anew."""
-        least, best = self._annealed(self.best)
+    def _explore(self, least: float, best: Vector, restarts: int) -> Vector:
+        """The best of further descents, each from the best so far with some numbers thrown anew."""
         for attempt in range(restarts):
             if least < _EXACT:
                 break
@@ -150,17 +154,28 @@ class Search:
                 least, best = loss, x
         return best
 
+    def _polish(self, x: Vector) -> None:
+        """Descends on the real picture, with its smoothing and effects, by the graph's slopes."""
+        for softness in _POLISH_SOFTNESS:
+            x = self._descend(x, partial(self._measure, softness=softness), 12)
+            if self.history[-1] < _EXACT:
+                break
+
     def run(self, restarts: int) -> None:
         self._measure(self.best)
         if self.history[-1] == 0:
             return
-        x = self._explore(restarts)
+        loss, first = self._annealed(self.best)
+        # A near miss is usually the answer, and refining it at once may spare the restarts.
+        is_near = loss < _NEAR and not self._variables.moves_light
+        if is_near:
+            self._polish(first)
+            if self.history[-1] < _EXACT:
+                return
+        x = self._explore(loss, first, restarts)
         if self._variables.moves_light:  # So far it has cast no shadows, which cost rays.
             for stage in (0, 1, 1, 2):
                 self._objective.cast_shadows(x)
                 _, x = self._annealed(x, _SOFTNESS[stage:][:2])
-        self._measure(x)
-        # The graph's derivatives now serve the real picture, with its smoothing and effects.
-        for softness in _POLISH_SOFTNESS:
-            if self.history[-1] > _EXACT / 100:
-                self._descend(self.best, lambda at: self._measure(at, softness), 12)  # noqa: B023
+        if x is not first or not is_near:
+            self._polish(x)
