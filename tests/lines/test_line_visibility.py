@@ -160,3 +160,15 @@ def test_glass_has_lines_and_hides_none():
     glass = quad(material=ink.Material(opacity=0.3, alpha_mode="blend"))
     scene = ink.Scene(quad()).add(glass, placed(1.5, (0, 0, 1)))
     assert length(segments(ink.lines(scene, camera=FRONT))) == pytest.approx(4 * 256 + 4 * 384)
+
+
+@pytest.mark.parametrize("kind", ["silhouette", "contour"])
+@pytest.mark.parametrize("name", ["koala", "armadillo", "stanford-bunny"])
+def test_a_scans_outline_has_no_gaps(assets, name, kind):
+    scene = ink.load(assets / f"classic/{name}.obj")
+    for azimuth in range(50, 410, 45):
+        options = {"camera": ink.Camera.orbit(azimuth, 15, tight=True), "size": (560, 440)}
+        inked = (
+            np.asarray(ink.lines(scene, (kind, "border"), pen=ink.Pen(3), **options))[..., 0] < 250
+        )
+        assert not (outside(inked) & ink.trace(scene, samples=1, **options)["mask"]).any()

@@ -263,6 +263,7 @@ LineOptions default_line_options(const Lens& lens) {
     const bool has_threshold = which >= LineKind::Suggestive && which <= LineKind::ApparentRidge;
     options.shortest[kind] = has_threshold ? speck : 2;
   }
+
   return options;
 }
 

@@ -110,6 +110,7 @@ class Batch {
     pieces.reserve(2 * members_.size());
     auto chain = std::ranges::lower_bound(chains_.starts, begin_);
     int last_side = 0;
+    Vec2f last_way = Vec2f::Zero();
 
     for (std::size_t i = 0; i < members_.size(); ++i) {
       const End entry = chains_.entries[begin_ + i];
@@ -120,11 +121,14 @@ class Batch {
                                crossings[segment.smooth ? 1 : 0], scratch, pieces);
       // A silhouette stays as it is through a vertex, unless it branches there or turns back.
       const int side = member.suspect ? 0 : entry % 2 == 1 ? -segment.covers : segment.covers;
+      const Vec2f way =
+          (member.picture.to - member.picture.from).head<2>() * (entry % 2 == 1 ? -1 : 1);
       Piece& first = pieces[member.first_piece];
-      first.follows = side != 0 && side == last_side && *chain != begin_ + i && !crowded[0] &&
-                      !chains_.branches[entry];
+      first.follows = side != 0 && side == last_side && way.dot(last_way) > 0 &&
+                      *chain != begin_ + i && !crowded[0] && !chains_.branches[entry];
 
       last_side = crowded[1] ? 0 : side;
+      last_way = way;
       if (*chain != begin_ + i) continue;
       pieces[member.first_piece].stretch.starts_chain = true;
       pieces[member.first_piece].stretch.starts_loop =
