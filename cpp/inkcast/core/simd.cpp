@@ -3,11 +3,13 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cctype>
 #include <cstdint>
 #include <cstdlib>
 
 #include "inkcast/core/error.h"
+#include "inkcast/core/vectorised.h"
 
 namespace inkcast {
 namespace {
@@ -24,7 +26,19 @@ const std::vector<std::int64_t>& machine_targets() {
   return targets;
 }
 
+int bits_of(std::int64_t target) {
+  if (target == HWY_AVX3) return 512;
+  return target == HWY_AVX2 ? 256 : 128;
+}
+
+std::atomic<int>& allowed_bits() {
+  static std::atomic<int> bits = bits_of(machine_targets().front());
+  return bits;
+}
+
 }  // namespace
+
+int vector_bits() { return allowed_bits(); }
 
 std::vector<std::string> simd_targets() {
   std::vector<std::string> names;
@@ -37,6 +51,7 @@ void use_simd_target(const std::string& name) {
   for (const std::int64_t target : machine_targets()) {
     if (name_of(target) == name) {
       hwy::DisableTargets(target - 1);  // Better targets have lower bits.
+      allowed_bits() = bits_of(target);
       return;
     }
     known.append(" ").append(name_of(target));

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "inkcast/core/parallel.h"
+#include "inkcast/core/vectorised.h"
 
 namespace inkcast {
 namespace {
@@ -29,49 +30,62 @@ float slope_of(const Tile& tile, const FieldTile& field, int pixel, int axis) {
   return slope == kFar ? 0 : slope / FieldTile::kFull;
 }
 
-void fill_run(const Column& column, const Run& run, float* to) {
-  const Source& source = *run.source;
-  const Tile& tile = *source.tile;
-  const int first = run.pixel;
+void fill_runs(const Column& column, std::span<const Run> runs, float* values) {
+  // `value_at(source, pixel, lane)`
   const auto each = [&](const auto& value_at) {
-    std::array<float, kRun> values;
-    for (int i = 0; i < kRun; ++i) values[i] = value_at(first + i, i);
-    std::memcpy(to, values.data(), sizeof values);
+    float* __restrict to = values;
+    for (const Run run : runs) {
+      const Source& source = *run.source;
+#pragma GCC unroll 1
+      for (int i = 0; i < kRun; ++i) to[i] = value_at(source, run.pixel, i);
+      to += kRun;
+    }
   };
   // The other lanes are shaded too, so they must at least name a face and a draw that exist.
-  const auto sound = [&] {
-    each_bit(~run.lanes & kWholeRun, [&](int i) { to[i] = to[std::countr_zero(run.lanes)]; });
+  const auto indices = [&](Plane<std::uint32_t> Tile::* plane, std::uint32_t keep) {
+    float* __restrict to = values;
+    for (const Run run : runs) {
+      const std::uint32_t* from = &(run.source->tile->*plane)[run.pixel];
+      const std::uint32_t sound = from[std::countr_zero(run.lanes)];
+#pragma GCC unroll 1
+      for (int i = 0; i < kRun; ++i) {
+        const std::uint32_t own = from[i];
+        to[i] = bits(((run.lanes & kLaneBits[i]) != 0 ? own : sound) & keep);
+      }
+      to += kRun;
+    }
   };
-  const Vec2f place = source.place_of(first);
+  using S = const Source&;
   switch (column.kind) {
     case Column::X:
-      return each([&](int /*pixel*/, int i) { return place.x() + static_cast<float>(i); });
+      return each([](S s, int at, int i) {
+        return s.origin.x() + static_cast<float>(at % kTileWidth + i);
+      });
     case Column::Y:
-      return each([&](int /*pixel*/, int /*i*/) { return place.y(); });
+      return each([](S s, int at, int /*i*/) { return s.place_of(at).y(); });
     case Column::Depth:
-      return each([&](int pixel, int /*i*/) { return tile.depth[pixel]; });
+      return each([](S s, int at, int i) { return s.tile->depth[at + i]; });
     case Column::U:
-      return each([&](int pixel, int /*i*/) { return tile.u[pixel]; });
+      return each([](S s, int at, int i) { return s.tile->u[at + i]; });
     case Column::V:
-      return each([&](int pixel, int /*i*/) { return tile.v[pixel]; });
+      return each([](S s, int at, int i) { return s.tile->v[at + i]; });
     case Column::Face:
-      each([&](int pixel, int /*i*/) { return bits(tile.face[pixel]); });
-      return sound();
+      return indices(&Tile::face, ~0U);
     case Column::Draw:
-      each([&](int pixel, int /*i*/) { return bits(tile.tag[pixel] & ~Hit::kFlipped); });
-      return sound();
+      return indices(&Tile::tag, ~Hit::kFlipped);
     case Column::Side:
-      return each([&](int pixel, int /*i*/) { return side_of(tile.tag[pixel]); });
+      return each([](S s, int at, int i) { return side_of(s.tile->tag[at + i]); });
     case Column::Sharpness:
-      return each([&](int /*pixel*/, int /*i*/) { return source.sharpness; });
-    case Column::Visibility: {
-      const FieldTile& field = *source.fields[column.field];
-      if (column.component == 0) {
-        return each([&](int pixel, int /*i*/) { return FieldTile::decode(field.centres[pixel]); });
+      return each([](S s, int /*at*/, int /*i*/) { return s.sharpness; });
+    case Column::Visibility:
+      if (column.component > 0) {
+        return each([&](S s, int at, int i) {
+          return slope_of(*s.tile, *s.fields[column.field], at + i, column.component - 1);
+        });
       }
-      return each(
-          [&](int pixel, int /*i*/) { return slope_of(tile, field, pixel, column.component - 1); });
-    }
+      return each([field = column.field](S s, int at, int i) {
+        return FieldTile::decode(s.fields[field]->centres[at + i]);
+      });
   }
 }
 
@@ -152,8 +166,7 @@ void BatchRunner::start(const Kernel& kernel, const Batch& batch) {
   pointers_.clear();
   for (const Column& column : kernel.columns) {
     float* values = columns_.data() + pitch * pointers_.size();
-    for (std::size_t k = 0; k < batch.runs.size(); ++k)
-      fill_run(column, batch.runs[k], values + k * kRun);
+    vectorised([&] { fill_runs(column, batch.runs, values); });
     fill_fragments(column, batch.fragments, values + batch.runs.size() * kRun);
     if (count < pitch) std::fill(values + count, values + pitch, values[count - 1]);
     pointers_.push_back(values);
@@ -199,10 +212,11 @@ void evaluate_centres(const PartKernels& kernels, const Source& source,
   const auto store = [&](const Run& run, const float* const* outputs, std::size_t at) {
     for (std::size_t k = 0; k < planes.size(); ++k) {
       float* to = &planes[k][run.pixel];
+      const float* __restrict from = outputs[k] + at;
       if (run.lanes == kWholeRun) {
-        std::memcpy(to, outputs[k] + at, kRun * sizeof(float));
+        std::memcpy(to, from, kRun * sizeof(float));
       } else {
-        each_bit(run.lanes, [&](int i) { to[i] = outputs[k][at + i]; });
+        each_bit(run.lanes, [&](int i) { to[i] = from[i]; });
       }
     }
   };

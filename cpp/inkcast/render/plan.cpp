@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inkcast/core/vectorised.h"
+
 namespace inkcast {
 namespace {
 
@@ -30,7 +32,7 @@ void TilePlan::make(const Frame& frame, std::size_t tile) {
   mixed_.clear();
   cover_.clear();
   for (std::size_t k = 0; k < frame.passes.size(); ++k) {
-    add_pass(frame.view.passes()[k], frame.passes[k], tile);
+    vectorised([&] { add_pass(frame.view.passes()[k], frame.passes[k], tile); });
   }
   for (std::size_t batch = 0; batch < batches().size(); ++batch) {
     Uses& uses = uses_[batch];

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "inkcast/core/parallel.h"
+#include "inkcast/core/vectorised.h"
 #include "inkcast/expr/functions.h"
 #include "inkcast/render/batch.h"
 #include "inkcast/trace/culling.h"
@@ -15,7 +16,7 @@ namespace {
 constexpr float kClearance = 4e-6F;
 constexpr float kPixelClearance = 0.05F;
 /// A subsample lies on its centre's plane, which may pass this far under the next face.
-constexpr float kSubsampleClearance = 0.3F;
+constexpr float kSubsampleClearance = 0.02F;
 /// On a face seen nearly edge-on, that plane is trusted only this far, in pixel widths.
 constexpr float kFarthestSubsample = 6;
 
@@ -77,13 +78,15 @@ class ShadowCaster {
       if (!pass_.tiles[tile]) return;
       field[tile] = Pool<FieldTile>::take();
       const Source source(view_, pass_, tile);
-      ray_count +=
-          cast_centres(centres, source, *field[tile]) + cast_listed(centres, source, *field[tile]);
+      ray_count += vectorised([&] {
+        return cast_centres(centres, source, *field[tile]) +
+               cast_listed(centres, source, *field[tile]);
+      });
     });
     if (!view_.is_auto()) return field;
     const PartKernels splits(view_, split_shader(), Filtering::None, {}, lighting_);
     parallel_for(tiles, 4, [&](std::size_t tile) {
-      if (field[tile]) ray_count += split_edges(splits, field, tile);
+      if (field[tile]) ray_count += vectorised([&] { return split_edges(splits, field, tile); });
     });
     return field;
   }
@@ -100,8 +103,11 @@ class ShadowCaster {
     }
     bundle.far = is_sun_ ? kFar : 0.9999F;
     const Lanes<float> passing = rays_.transmittance(bundle);
-    for (int i = 0; i < kBundle; ++i) values[i] = FieldTile::encode(passing[i]);
-    each_bit(~bundle.active & 0xFFFFU, [&](int i) { values[i] = 0; });
+#pragma GCC unroll 1
+    for (int i = 0; i < kBundle; ++i) {
+      values[i] =
+          FieldTile::encode(passing[i] * ((bundle.active & kLaneBits[i]) != 0 ? 1.0F : 0.0F));
+    }
     count += std::popcount(bundle.active);
     return values;
   }

@@ -16,6 +16,18 @@ constexpr int kBundle = 16;
 template <class T>
 using Lanes = std::array<T, kBundle>;
 
+constexpr Lanes<unsigned> kLaneBits = {1,   2,   4,    8,    16,   32,   64,    128,
+                                       256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+
+/// The mask of the first N lanes for which `test(lane)` holds. The tests vectorise.
+template <int N = kBundle, class Test>
+unsigned lane_mask(const Test& test) {
+  unsigned mask = 0;
+#pragma GCC unroll 1
+  for (int i = 0; i < N; ++i) mask |= kLaneBits[i] & (test(i) ? ~0U : 0U);
+  return mask;
+}
+
 /// Embree's packet of N rays, with its mask and the calls that take them.
 template <int N>
 struct Packet;
@@ -60,10 +72,9 @@ void for_packets(const Bundle& bundle, const Trace& trace) {
         std::memcpy(starts[axis], &bundle.origin[axis][first], sizeof ray.org_x);
         std::memcpy(aims[axis], &bundle.direction[axis][first], sizeof ray.dir_x);
       }
-      static constexpr Lanes<unsigned> kBits = {1,   2,   4,    8,    16,   32,   64,    128,
-                                                256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+#pragma GCC unroll 1
       for (int i = 0; i < N; ++i) {
-        packet.valid[i] = (bundle.active & kBits[first + i]) != 0 ? -1 : 0;
+        packet.valid[i] = (bundle.active & kLaneBits[first + i]) != 0 ? -1 : 0;
         ray.tnear[i] = bundle.near;
         ray.tfar[i] = bundle.far;
         ray.time[i] = 0;

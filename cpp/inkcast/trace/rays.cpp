@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "inkcast/core/vectorised.h"
 #include "inkcast/scene/normals.h"
 
 namespace inkcast {
@@ -38,6 +39,22 @@ void composite(std::vector<Sight::Layer>& layers) {
   layers.resize(kept);
 }
 
+void aim(Bundle& bundle, const Lens& lens, const Lanes<float>& x, const Lanes<float>& y,
+         unsigned active) {
+  bundle.near = lens.near;
+  bundle.far = lens.far;
+  bundle.active = active;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3f start = lens.origins.row(axis);
+    const Vec3f way = lens.directions.row(axis);
+#pragma GCC unroll 1
+    for (int i = 0; i < kBundle; ++i) {
+      bundle.origin[axis][i] = start[0] * x[i] + start[1] * y[i] + start[2];
+      bundle.direction[axis][i] = way[0] * x[i] + way[1] * y[i] + way[2];
+    }
+  }
+}
+
 }  // namespace
 
 Rays::Rays(const World& world) : world_(world), scene_(world.embree()) {
@@ -46,33 +63,33 @@ Rays::Rays(const World& world) : world_(world), scene_(world.embree()) {
     const auto& reversed = mesh.derived<ShadingNormals>().reversed;
     const bool copied = world.part_of(object.first_draw).unit_positions != nullptr;
     const auto is_opaque = [](const Material& m) { return m.alpha_mode == AlphaMode::Opaque; };
+    const bool opaque = std::ranges::all_of(mesh.materials, is_opaque);
+    const bool inside_out = copied && object.mirrored;
     targets_.push_back(
         {object.first_draw, mesh.face_materials.empty() ? nullptr : mesh.face_materials.data(),
-         reversed.empty() ? nullptr : reversed.data(), copied ? nullptr : &object.from_unit,
-         copied && object.mirrored, std::ranges::all_of(mesh.materials, is_opaque)});
+         reversed.empty() ? nullptr : reversed.data(),
+         copied ? Mat3f(Mat3f::Identity() * (inside_out ? -1 : 1))
+                : Mat3f(object.from_unit.linear()),
+         inside_out, opaque, opaque && mesh.face_materials.empty() && reversed.empty()});
   }
 }
 
 void Rays::look(const Lens& lens, const Lanes<float>& x, const Lanes<float>& y, unsigned active,
                 Sight& sight) const {
   Bundle bundle;
-  bundle.near = lens.near;
-  bundle.far = lens.far;
-  bundle.active = active;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Vec3f start = lens.origins.row(axis);
-    const Vec3f aim = lens.directions.row(axis);
-    for (int i = 0; i < kBundle; ++i) {
-      bundle.origin[axis][i] = start[0] * x[i] + start[1] * y[i] + start[2];
-      bundle.direction[axis][i] = aim[0] * x[i] + aim[1] * y[i] + aim[2];
-    }
-  }
+  vectorised([&] {
+    aim(bundle, lens, x, y, active);
+    bundle.active = glance(bundle, sight);
+  });
+  if (bundle.active != 0) look_closely(bundle, sight);
+}
+
+/// Nearly every ray ends on the front of an opaque face, and that needs no filter. Returns the
+/// rest.
+unsigned Rays::glance(const Bundle& bundle, Sight& sight) const {
   sight.depth.fill(kFar);
   sight.tag.fill(Hit::kMiss);
-  sight.layered = 0;
-
-  // Nearly every ray ends on the front of an opaque face, and that needs no filter.
-  unsigned found = 0;
+  sight.hit = sight.layered = 0;
   unsigned doubtful = 0;
   RTCIntersectArguments arguments;
   rtcInitIntersectArguments(&arguments);
@@ -81,36 +98,47 @@ void Rays::look(const Lens& lens, const Lanes<float>& x, const Lanes<float>& y, 
     packet.intersect(scene_, &arguments);
     const auto& ray = packet.ray;
     const auto& hit = packet.hit;
-    std::copy_n(hit.u, N, &sight.u[first]);
-    std::copy_n(hit.v, N, &sight.v[first]);
-    std::copy_n(hit.primID, N, &sight.face[first]);
-    std::array<float, N> along;
-    for (int i = 0; i < N; ++i) {
-      along[i] =
-          hit.Ng_x[i] * ray.dir_x[i] + hit.Ng_y[i] * ray.dir_y[i] + hit.Ng_z[i] * ray.dir_z[i];
-    }
-    for (int i = 0; i < N; ++i) {
-      if (hit.geomID[i] == RTC_INVALID_GEOMETRY_ID) continue;
-      const Target& met = target(hit.instID[0][i], hit.geomID[i]);
-      if (met.from_unit != nullptr) {
-        const Vec3f aim = met.from_unit->linear() * Vec3f(ray.dir_x[i], ray.dir_y[i], ray.dir_z[i]);
-        along[i] = aim.dot(Vec3f(hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]));
+    unsigned left = lane_mask<N>([&](int i) { return hit.geomID[i] != RTC_INVALID_GEOMETRY_ID; });
+    if (left == 0) return;
+    std::memcpy(&sight.u[first], hit.u, sizeof hit.u);
+    std::memcpy(&sight.v[first], hit.v, sizeof hit.v);
+    std::memcpy(&sight.face[first], hit.primID, sizeof hit.primID);
+    while (left != 0) {  // Once for each object in the packet.
+      const std::uint32_t instance = hit.instID[0][std::countr_zero(left)];
+      const std::uint32_t geometry = hit.geomID[std::countr_zero(left)];
+      const Target met = target(instance, geometry);
+      const unsigned lanes = lane_mask<N>(
+          [&](int i) { return ((hit.instID[0][i] ^ instance) | (hit.geomID[i] ^ geometry)) == 0; });
+      left &= ~lanes;
+      const auto& m = met.to_hit_space;
+      unsigned clear =
+          lanes & lane_mask<N>([&](int i) {
+            const auto aim = [&](int k) {
+              return m(k, 0) * ray.dir_x[i] + m(k, 1) * ray.dir_y[i] + m(k, 2) * ray.dir_z[i];
+            };
+            return hit.Ng_x[i] * aim(0) + hit.Ng_y[i] * aim(1) + hit.Ng_z[i] * aim(2) <= 0;
+          });
+      std::array<std::uint32_t, N> tags;
+      tags.fill(met.first_draw);
+      each_bit(met.uniform ? 0 : clear, [&](int i) {
+        tags[i] = met.tag(hit.primID[i], false);
+        const std::uint32_t draw = tags[i] & ~Hit::kFlipped;
+        if (!met.opaque && world_.alpha(draw, hit.primID[i], hit.u[i], hit.v[i]) < 1)
+          clear &= ~(1U << i);
+      });
+#pragma GCC unroll 1
+      for (int i = 0; i < N; ++i) {
+        const bool taken = (clear & kLaneBits[i]) != 0;
+        const float depth = ray.tfar[i];
+        const std::uint32_t tag = tags[i];
+        sight.depth[first + i] = taken ? depth : sight.depth[first + i];
+        sight.tag[first + i] = taken ? tag : sight.tag[first + i];
       }
-      const std::uint32_t tag = met.tag(hit.primID[i], false);
-      const bool behind = (along[i] > 0) != met.inside_out;
-      if (behind || !(met.opaque ||
-                      world_.alpha(tag & ~Hit::kFlipped, hit.primID[i], hit.u[i], hit.v[i]) == 1)) {
-        doubtful |= 1U << (first + i);
-        continue;
-      }
-      sight.depth[first + i] = ray.tfar[i];
-      sight.tag[first + i] = tag;
-      found |= 1U << (first + i);
+      sight.hit |= clear << first;
+      doubtful |= (lanes & ~clear) << first;
     }
   });
-  sight.hit = found;
-  bundle.active = doubtful;
-  if (doubtful != 0) look_closely(bundle, sight);
+  return doubtful;
 }
 
 /// Collects every hit up to the first solid one, and works out which of them show.
@@ -170,10 +198,12 @@ Lanes<float> Rays::transmittance(const Bundle& bundle, bool coherent) const {
   rtcInitOccludedArguments(&arguments);
   if (coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   if (!world_.opaque()) filter.install(arguments);
-  for_packets(bundle, [&]<int N>(Packet<N>& packet, int first) {
-    packet.occlude(scene_, &arguments);
-    for (int i = 0; i < N; ++i)
-      passing[first + i] = packet.ray.tfar[i] < 0 ? 0 : passing[first + i];
+  vectorised([&] {
+    for_packets(bundle, [&]<int N>(Packet<N>& packet, int first) {
+      packet.occlude(scene_, &arguments);
+#pragma GCC unroll 1
+      for (int i = 0; i < N; ++i) passing[first + i] *= packet.ray.tfar[i] < 0 ? 0.0F : 1.0F;
+    });
   });
   return passing;
 }

@@ -42,14 +42,16 @@ class Rays {
   Lanes<float> transmittance(const Bundle& bundle, bool coherent = true) const;
 
  private:
-  /// What each hit on an object needs, in one cache line.
+  /// What each hit on an object needs.
   struct Target {
     std::uint32_t first_draw;
     const std::uint32_t* face_materials;
     const std::uint8_t* reversed;
-    const Affine3f* from_unit;  ///< For an Embree instance, whose hits are in its own space.
-    bool inside_out;            ///< Whether its copy in unit space is mirrored.
+    /// Takes a ray's direction to where a front face's normal, as Embree gives it, opposes it.
+    Mat3f to_hit_space;
+    bool inside_out;  ///< Whether its copy in unit space is mirrored.
     bool opaque;
+    bool uniform;  ///< Whether every hit on a front face simply has the tag `first_draw`.
 
     std::uint32_t tag(std::uint32_t face, bool behind) const {
       const bool flipped = behind != (reversed != nullptr && reversed[face] != 0);
@@ -61,6 +63,7 @@ class Rays {
   const Target& target(std::uint32_t instance, std::uint32_t geometry) const {
     return targets_[instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance];
   }
+  unsigned glance(const Bundle& bundle, Sight& sight) const;
   void look_closely(const Bundle& bundle, Sight& sight) const;
 
   const World& world_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inkcast/core/vectorised.h"
+
 namespace inkcast {
 namespace {
 
@@ -88,8 +90,9 @@ PixelMask Refiner::find_edges(std::size_t tile) const {
   for (const std::uint32_t i : silhouette_bins_.near(tile))
     mark_crossed(silhouettes_[i], tile, edges);
   for (const std::uint32_t i : seam_bins_.near(tile)) mark_crossed(seams_[i], tile, edges);
-  if (view_.centres().tiles[tile] || !view_.world().opaque())
-    edges |= unexplained_jumps(tile, edges);
+  if (view_.centres().tiles[tile] || !view_.world().opaque()) {
+    edges |= vectorised([&] { return unexplained_jumps(tile, edges); });
+  }
   const PixelMask inside = view_.grid().inside(tile);
   return inside.without(inside.without(edges));
 }

@@ -7,6 +7,7 @@
 
 #include "inkcast/core/error.h"
 #include "inkcast/core/parallel.h"
+#include "inkcast/core/vectorised.h"
 #include "inkcast/trace/culling.h"
 #include "inkcast/trace/refine.h"
 
@@ -54,7 +55,8 @@ View::View(std::shared_ptr<const World> world, const Camera& camera, int samples
   const std::vector<std::uint64_t> blocks = blocks_in_reach(*world_, lens_, grid_);
   parallel_for(grid_.count() * passes_.size(), 1, [&](std::size_t job) {
     const std::size_t tile = job / passes_.size();
-    if (blocks[tile] != 0) cast(passes_[job % passes_.size()], tile, blocks[tile], caster);
+    if (blocks[tile] == 0) return;
+    vectorised([&] { cast(passes_[job % passes_.size()], tile, blocks[tile], caster); });
   });
   if (is_auto_) refine();
 }
@@ -78,13 +80,16 @@ void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& 
     unsigned active = 0;
     for (int row = 0; row < kBlock; ++row) {
       active |= inside.bits(corner + row * kTileWidth, kBlock) << (row * kBlock);
-      for (int column = 0; column < kBlock; ++column) {
-        x[row * kBlock + column] = origin.x() + static_cast<float>(left + column);
-        y[row * kBlock + column] = origin.y() + static_cast<float>(top + row);
-      }
+    }
+#pragma GCC unroll 1
+    for (int i = 0; i < kBundle; ++i) {
+      const int column = left + i % kBlock;
+      const int row = top + i / kBlock;
+      x[i] = origin.x() + static_cast<float>(column);
+      y[i] = origin.y() + static_cast<float>(row);
     }
     rays.look(lens_, x, y, active, sight);
-    count += active == 0xFFFF ? kBundle : std::popcount(active);
+    count += std::popcount(active);
     if (sight.hit == 0) continue;
     for (int row = 0; row < kBlock; ++row) {
       const auto copy = [&](const auto& lanes, auto& plane) {
