@@ -8,6 +8,7 @@
 template <>
 class pybind11::detail::type_caster<inkcast::Expr> : public type_caster_base<inkcast::Expr> {
  public:
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool load(handle source, bool convert) {
     if (!source.is_none() && type_caster_base::load(source, false)) return true;
     if (!convert) return false;

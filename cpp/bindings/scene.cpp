@@ -69,6 +69,7 @@ std::shared_ptr<World> make_world(const std::vector<std::shared_ptr<Mesh>>& mesh
                                   const Array<double>& transforms) {
   if (transforms.size() != 16 * std::ssize(meshes)) fail("each mesh needs one 4x4 transform");
   std::vector<Instance> instances;
+  instances.reserve(meshes.size());
   for (std::size_t i = 0; i < meshes.size(); ++i) {
     instances.push_back({meshes[i], Affine3d(matrix_of<3, 4>(transforms.data() + 16 * i))});
   }

@@ -14,11 +14,12 @@ def number(value: Any, name: str, low: float | None = None, high: float | None =
         value = value.item()
     if not isinstance(value, float | int | Real) or not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, got {value!r}")
-    if low is not None and value < low:
+    checked = float(value)
+    if low is not None and checked < low:
         raise ValueError(f"{name} must be at least {low:g}, got {value!r}")
-    if high is not None and value > high:
+    if high is not None and checked > high:
         raise ValueError(f"{name} must be at most {high:g}, got {value!r}")
-    return float(value)
+    return checked
 
 
 def whole(value: Any, name: str, low: float | None = None, high: float | None = None) -> int:

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "inkcast/core/vectorised.h"
+
 namespace inkcast {
 namespace {
 
@@ -83,9 +85,37 @@ struct Capsule {
     pixel = lens.pixel;
   }
 
+  /// The pixels of a row, from `first` to about `last`, whose centres are within `reach` of the
+  /// edge, and neither far on its wrong side nor plainly hidden.
+  std::uint64_t near_in_row(const Tile* hits, int row, int first, int last, float reach) const {
+    constexpr int kAtOnce = 8;
+    const float y = static_cast<float>(row) - start.y();
+    std::uint64_t found = 0;
+    for (; first <= last; first += kAtOnce) {
+      const int left = std::min(first, kTileWidth - kAtOnce);
+      unsigned near = lane_mask<kAtOnce>([&](int i) {
+        const float x = static_cast<float>(left + i) - start.x();
+        const float t = std::min(std::max(x * along.x() + y * along.y(), 0.0F), 1.0F);
+        const float ox = x - t * span.x();
+        const float oy = y - t * span.y();
+        return std::min(reach * reach - (ox * ox + oy * oy),
+                        x * outward.x() + y * outward.y() + kPixelReach) >= 0;
+      });
+      if (hits != nullptr) {
+        const int at = row * kTileWidth + left;
+        near &= hits->listed.bits(at, kAtOnce) |
+                lane_mask<kAtOnce>([&](int i) { return hits->depth[at + i] >= hidden_by; });
+      }
+      found |= std::uint64_t{near} << left;
+    }
+    return found;
+  }
+
   void draw(float x, float y, const Subsamples& dx, const Subsamples& dy, std::uint32_t owner,
             InkTile::Pixel& ink) const {
     const Capsule c = *this;  // Local, so that the loop vectorises.
+
+#pragma GCC unroll 1
     for (int s = 0; s < kSubsamples; ++s) {
       const float px = x + dx[s];
       const float py = y + dy[s];
@@ -126,6 +156,10 @@ RibbonRaster::RibbonRaster(const View& view, Ribbons ribbons, std::uint32_t firs
       bins_(view.grid(), ribbons_.edges, radii(ribbons_)) {}
 
 void RibbonRaster::draw(const Pass& pass, std::size_t tile, InkTile& ink) const {
+  if (reaches(tile)) vectorised([&] { draw_edges(pass, tile, ink); });
+}
+
+void RibbonRaster::draw_edges(const Pass& pass, std::size_t tile, InkTile& ink) const {
   const TileGrid& grid = view_->grid();
   const Tile* hits = pass.tiles[tile].get();
   const Vec2f origin = Eigen::Vector2i(grid.left(tile), grid.top(tile)).cast<float>() +
@@ -158,15 +192,14 @@ void RibbonRaster::draw(const Pass& pass, std::size_t tile, InkTile& ink) const 
       continue;
     const Eigen::Vector2i from = low.cast<int>();
     const Eigen::Vector2i to = high.cast<int>();
+    if (from.x() > to.x()) continue;
     for (int row = from.y(); row <= to.y(); ++row) {
-      for (int column = from.x(); column <= to.x(); ++column) {
-        const int pixel = row * kTileWidth + column;
-        if (hits != nullptr && hits->depth[pixel] < capsule.hidden_by && !hits->listed.has(pixel)) {
-          continue;
-        }
-        const Vec2f p = Eigen::Vector2i(column, row).cast<float>() - capsule.start;
-        const Vec2f off = p - std::clamp(p.dot(capsule.along), 0.0F, 1.0F) * capsule.span;
-        if (off.squaredNorm() > reach * reach || p.dot(capsule.outward) < -kPixelReach) continue;
+      const std::uint64_t columns =
+          (~std::uint64_t{0} >> (kTileWidth - 1 - to.x())) & (~std::uint64_t{0} << from.x());
+      for (std::uint64_t near = columns & capsule.near_in_row(hits, row, from.x(), to.x(), reach);
+           near != 0; near &= near - 1) {
+        const int pixel = row * kTileWidth + std::countr_zero(near);
+        const Vec2f p = Eigen::Vector2i(pixel % kTileWidth, row).cast<float>() - capsule.start;
         if (ribbons_.mask == InkMask::Anywhere) {
           capsule.draw(p.x(), p.y(), dx, dy, first_owner_ + index, touch(ink, pixel));
           continue;

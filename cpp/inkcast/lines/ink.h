@@ -63,6 +63,8 @@ class RibbonRaster {
   void draw(const Pass& pass, std::size_t tile, InkTile& ink) const;
 
  private:
+  void draw_edges(const Pass& pass, std::size_t tile, InkTile& ink) const;
+
   const View* view_;
   Ribbons ribbons_;
   std::uint32_t first_owner_;

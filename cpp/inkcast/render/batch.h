@@ -78,7 +78,10 @@ class Batches {
         const std::uint32_t tag = tags[std::countr_zero(left)];
         const std::uint32_t key = keys[tag & ~Hit::kFlipped];
         std::uint32_t others = 0;
-        for (int i = 0; i < kRun; ++i) others |= tags[i] == Hit::kMiss ? 0 : tags[i] ^ tag;
+
+#pragma GCC unroll 1
+        for (int i = 0; i < kRun; ++i)
+          others |= (tags[i] ^ tag) & ((left & kLaneBits[i]) != 0 ? ~0U : 0U);
         unsigned lanes = left;
         each_bit(others != 0 ? left : 0, [&](int i) {
           if (keys[tags[i] & ~Hit::kFlipped] != key) lanes &= ~(1U << i);

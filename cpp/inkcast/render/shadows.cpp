@@ -7,7 +7,8 @@
 #include "inkcast/core/vectorised.h"
 #include "inkcast/expr/functions.h"
 #include "inkcast/render/batch.h"
-#include "inkcast/trace/culling.h"
+#include "inkcast/trace/blocks.h"
+#include "inkcast/trace/shadow_bounds.h"
 
 namespace inkcast {
 namespace {
@@ -25,6 +26,9 @@ Expr departure(Surface& surface) {
   const Expr facing = dot(surface.input("smooth_normal"), surface.light(0).direction);
   return vec(ray_origin(surface, saturate(2 - 3 * facing)), facing);
 }
+
+/// `departure` at each centre of a tile.
+using Departures = std::array<Plane<float>, 4>;
 
 const Shader& centre_shader() {
   static const Shader shader([](Triangle& triangle) {
@@ -68,6 +72,14 @@ class ShadowCaster {
     aim_ = (is_sun_ ? place : Vec3d((place - view.world().centre()) / view.world().radius()))
                .cast<float>();
     lighting_.lights.emplace_back().source = light;
+    // Only an automatic View knows where its surfaces break. Finding the silhouettes pays if there
+    // are far more pixels than silhouette edges.
+    const Lens& lens = view.lens();
+    if (is_sun_ && view.is_auto() && view.world().opaque() &&
+        view.silhouettes().size() * 16 < view.ray_count()) {
+      bounds_.emplace(view.world(), aim_,
+                      1.5F * kBlock * lens.pixel_size(std::max(lens.depth(Vec3f::Zero()), 0.1F)));
+    }
   }
 
   Field cast(std::atomic<std::size_t>& ray_count) const {
@@ -114,7 +126,7 @@ class ShadowCaster {
 
   std::size_t cast_centres(const PartKernels& kernels, const Source& source,
                            FieldTile& field) const {
-    std::array<Plane<float>, 4> planes{};
+    Departures planes{};
     evaluate_centres(kernels, source, planes);
     field.split = {};
     field.splits.clear();
@@ -122,24 +134,81 @@ class ShadowCaster {
       field.facing.rows[y] = row_mask([&](int x) { return planes[3][y * kTileWidth + x] > 0; });
     }
     std::size_t count = 0;
-    for (int block = 0; block < kTilePixels / kBundle; ++block) {
-      const int corner =
-          block / kBlocksAcross * kBlock * kTileWidth + block % kBlocksAcross * kBlock;
+    const std::uint64_t settled = bounds_ ? cast_patches(*source.tile, planes, field, count) : 0;
+    for (int block = 0; block < kBlocks; ++block) {
+      if ((settled >> block & 1U) != 0) continue;
       Bundle bundle;
-      for (int row = 0; row < kBlock; ++row) {
-        const int pixel = corner + row * kTileWidth;
-        bundle.active |= field.facing.bits(pixel, kBlock) << (row * kBlock);
-        for (int axis = 0; axis < 3; ++axis) {
-          std::memcpy(&bundle.origin[axis][row * kBlock], &planes[axis][pixel],
-                      kBlock * sizeof(float));
-        }
-      }
-      const auto values = reach_light(bundle, count);
-      for (int row = 0; row < kBlock; ++row) {
-        std::copy_n(&values[row * kBlock], kBlock, &field.centres[corner + row * kTileWidth]);
-      }
+      bundle.active = block_bits(field.facing, block);
+      for (int axis = 0; axis < 3; ++axis) bundle.origin[axis] = read_block(planes[axis], block);
+      write_block(reach_light(bundle, count), block, field.centres);
     }
     return count;
+  }
+
+  /// The blocks that show one unbroken surface, facing the light, with no shadow's edge on it.
+  std::uint64_t clear_blocks(const Tile& tile, const Departures& planes,
+                             const FieldTile& field) const {
+    const PixelMask whole = field.facing.without(tile.listed);
+    const auto& to_sun = bounds_->to_sun();
+    std::uint64_t clear = 0;
+    for (int top = 0; top < kTileHeight; top += kBlock) {
+      // Each column's extent within this row of blocks, in the sun's space.
+      std::array<std::array<float, kTileWidth>, 3> low;
+      std::array<std::array<float, kTileWidth>, 3> high;
+      for (int k = 0; k < 3; ++k) {
+        const Vec4f row = to_sun.matrix().row(k);
+        for (int x = 0; x < kTileWidth; ++x) {
+          const auto at = [&](int y) {
+            const int i = (top + y) * kTileWidth + x;
+            return row[0] * planes[0][i] + row[1] * planes[1][i] + row[2] * planes[2][i] + row[3];
+          };
+          low[k][x] = std::min(std::min(at(0), at(1)), std::min(at(2), at(3)));
+          high[k][x] = std::max(std::max(at(0), at(1)), std::max(at(2), at(3)));
+        }
+      }
+      for (int left = 0; left < kTileWidth; left += kBlock) {
+        const int block = top / kBlock * kBlocksAcross + left / kBlock;
+        if (block_bits(whole, block) != kWholeBlock) continue;
+        Box3f box;
+        for (int k = 0; k < 3; ++k) {
+          box.min()[k] = Vec4f(&low[k][left]).minCoeff();
+          box.max()[k] = Vec4f(&high[k][left]).maxCoeff();
+        }
+        if (bounds_->is_clear(box)) clear |= std::uint64_t{1} << block;
+      }
+    }
+    return clear;
+  }
+
+  /// Settles each connected patch of clear blocks whose first and last corners agree.
+  std::uint64_t cast_patches(const Tile& tile, const Departures& planes, FieldTile& field,
+                             std::size_t& count) const {
+    std::uint64_t left = clear_blocks(tile, planes, field);
+    std::array<std::uint64_t, kBundle / 2> patches{};
+    Bundle bundle{};
+    for (std::size_t k = 0; k < patches.size() && left != 0; ++k) {
+      patches[k] = first_connected(left);
+      left &= ~patches[k];
+      const int first = corner_of(std::countr_zero(patches[k]));
+      const int last = corner_of(std::bit_width(patches[k]) - 1) + (kBlock - 1) * (kTileWidth + 1);
+      for (int axis = 0; axis < 3; ++axis) {
+        bundle.origin[axis][2 * k] = planes[axis][first];
+        bundle.origin[axis][2 * k + 1] = planes[axis][last];
+      }
+      bundle.active |= 3U << (2 * k);
+    }
+    const auto values = reach_light(bundle, count);
+    std::uint64_t settled = 0;
+    for (std::size_t k = 0; k < patches.size(); ++k) {
+      if (values[2 * k] != values[2 * k + 1]) continue;
+      settled |= patches[k];
+      Lanes<FieldTile::Value> same;
+      same.fill(values[2 * k]);
+      for (std::uint64_t rest = patches[k]; rest != 0; rest &= rest - 1) {
+        write_block(same, std::countr_zero(rest), field.centres);
+      }
+    }
+    return settled;
   }
 
   std::size_t cast_listed(const PartKernels& kernels, const Source& source,
@@ -252,6 +321,7 @@ class ShadowCaster {
   bool is_sun_;
   Vec3f aim_;
   Lighting lighting_;
+  std::optional<ShadowBounds> bounds_;
 };
 
 }  // namespace

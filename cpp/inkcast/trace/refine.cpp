@@ -9,7 +9,7 @@ namespace inkcast {
 namespace {
 
 /// An edge this many pixel widths behind what a pixel's centre sees is hidden there.
-constexpr float kHiddenBehind = 8;
+constexpr float kHiddenBehind = 4;
 /// The change of depth's slope, on a surface that faces the camera, that counts as a fold.
 constexpr float kFold = 0.6F;
 
@@ -70,7 +70,7 @@ PixelMask Refiner::unexplained_jumps(std::size_t tile, const PixelMask& crossed)
         const float before = depth[x] - depth[x - step];
         const float after = depth[x + step] - depth[x];
         const float allowed =
-            flat + per_depth * depth[x] + std::min(std::abs(before), std::abs(after));
+            flat + per_depth * depth[x] + 2 * std::min(std::abs(before), std::abs(after));
         const std::uint32_t others = (tag[x] ^ tag[x - step]) | (tag[x] ^ tag[x + step]);
         return (static_cast<int>(std::abs(after - before) > allowed) |
                 static_cast<int>(others != 0)) != 0;

@@ -74,13 +74,10 @@ void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& 
     const int block = std::countr_zero(blocks);
     const int left = block % kBlocksAcross * kBlock;
     const int top = block / kBlocksAcross * kBlock;
-    const int corner = top * kTileWidth + left;
+
     Lanes<float> x;
     Lanes<float> y;
-    unsigned active = 0;
-    for (int row = 0; row < kBlock; ++row) {
-      active |= inside.bits(corner + row * kTileWidth, kBlock) << (row * kBlock);
-    }
+    const unsigned active = block_bits(inside, block);
 #pragma GCC unroll 1
     for (int i = 0; i < kBundle; ++i) {
       const int column = left + i % kBlock;
@@ -91,20 +88,17 @@ void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& 
     rays.look(lens_, x, y, active, sight);
     count += std::popcount(active);
     if (sight.hit == 0) continue;
+    write_block(sight.depth, block, hits.depth);
+    write_block(sight.u, block, hits.u);
+    write_block(sight.v, block, hits.v);
+    write_block(sight.face, block, hits.face);
+    write_block(sight.tag, block, hits.tag);
     for (int row = 0; row < kBlock; ++row) {
-      const auto copy = [&](const auto& lanes, auto& plane) {
-        std::memcpy(&plane[corner + row * kTileWidth], &lanes[row * kBlock], kBlock * 4UL);
-      };
-      copy(sight.depth, hits.depth);
-      copy(sight.u, hits.u);
-      copy(sight.v, hits.v);
-      copy(sight.face, hits.face);
-      copy(sight.tag, hits.tag);
       hits.hit.rows[top + row] |= std::uint64_t{sight.hit >> (row * kBlock) & 0xFU} << left;
     }
     each_bit(sight.layered, [&](int lane) {
       const auto pixel =
-          static_cast<std::uint16_t>(corner + lane / kBlock * kTileWidth + lane % kBlock);
+          static_cast<std::uint16_t>(corner_of(block) + lane / kBlock * kTileWidth + lane % kBlock);
       hits.listed.set(pixel);
       for (const Sight::Layer& layer : sight.layers[lane]) {
         hits.list.push_back({layer, layer.weight, pixel, kAllSubsamples});

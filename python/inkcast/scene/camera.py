@@ -154,7 +154,7 @@ class LookAt(Camera, name="look_at"):
         across = cross(forward, unit(self.up, "the camera's up"))
         if math.hypot(*across) < 1e-9:
             raise ValueError(
-                f"the camera looks along its up vector {self.up}; pass an up that is across the view"
+                f"the camera looks along its up vector {self.up}; give an up across the view"
             )
         right = unit(across, "right")
         return right, cross(right, forward), forward
@@ -250,7 +250,7 @@ class OpenGL(Camera, name="opengl"):
         x, y, z, w = self.projection
         if w not in ((0, 0, -1, 0), (0, 0, 0, 1)) or x[0] * y[1] == 0 or z[2] >= 0:
             raise ValueError(
-                "projection must be an OpenGL perspective or orthographic matrix, whose last row is "
+                "projection must be an OpenGL perspective or orthographic matrix, with last row "
                 "(0, 0, -1, 0) or (0, 0, 0, 1); transpose one that is stored by columns"
             )
 
