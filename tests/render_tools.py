@@ -24,7 +24,9 @@ def moved(x=0.0, y=0.0, z=0.0, scale=1.0):
 def quad(left=-1.0, right=1.0, bottom=-1.0, top=1.0, z=0.0, **options):
     """A rectangle that faces +Z."""
     corners = [(left, bottom, z), (right, bottom, z), (right, top, z), (left, top, z)]
-    return ink.Mesh(corners, [(0, 1, 2), (0, 2, 3)], uvs=[(0, 0), (1, 0), (1, 1), (0, 1)], **options)
+    return ink.Mesh(
+        corners, [(0, 1, 2), (0, 2, 3)], uvs=[(0, 0), (1, 0), (1, 1), (0, 1)], **options
+    )
 
 
 def centres(size, height=2.5):

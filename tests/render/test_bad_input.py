@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from render_tools import ball_on_floor, quad
 
 import inkcast as ink
+from render_tools import ball_on_floor, quad
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 CUBE = ink.shapes.cube()

@@ -4,10 +4,10 @@ import pickle
 
 import numpy as np
 import pytest
-from render_tools import FRONT, centres, moved, quad
 
 import inkcast as ink
 from inkcast import sl
+from render_tools import FRONT, centres, moved, quad
 
 
 @pytest.mark.parametrize("samples", ["auto", 1, 4])
@@ -78,7 +78,9 @@ def test_screen_derivatives_match_differences():
 
 def test_per_vertex_interpolates_the_corners_values():
     view = ink.trace(quad(-2, 2, -2, 2), camera=FRONT, size=16)
-    np.testing.assert_allclose(view.evaluate(lambda s: sl.per_vertex(s.position.x**2)), 4, rtol=1e-5)
+    np.testing.assert_allclose(
+        view.evaluate(lambda s: sl.per_vertex(s.position.x**2)), 4, rtol=1e-5
+    )
 
 
 @pytest.mark.parametrize("domain", ["vertex", "face", "corner"])

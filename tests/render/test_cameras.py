@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from render_tools import moved
 
 import inkcast as ink
+from render_tools import moved
 
 
 @pytest.mark.parametrize("size", [(96, 96), (160, 48), (48, 160)])

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from render_tools import ball_on_floor, mean_error, moved, rgb
 
 import inkcast as ink
 from inkcast._core import expr
 from inkcast.color import to_srgb
+from render_tools import ball_on_floor, mean_error, moved, rgb
 
 STYLE = ink.styles.toon() + ink.outlines.hull() + ink.outlines.image()
 
@@ -36,7 +36,9 @@ def test_instances_look_like_copies():
     for place in places:
         shared.add(mesh, place)
         copied.add(mesh.replace(), place)
-    assert mean_error(ink.render(shared, STYLE, size=128), ink.render(copied, STYLE, size=128)) < 0.02
+    assert (
+        mean_error(ink.render(shared, STYLE, size=128), ink.render(copied, STYLE, size=128)) < 0.02
+    )
 
 
 def test_awkward_arrays():
@@ -90,7 +92,9 @@ def test_large_results_are_written_whole_at_any_alignment():
 
 def test_bytes_are_the_linear_picture_encoded():
     for background in ("white", None):
-        image = ink.render(ball_on_floor(), ink.styles.blinn_phong(), size=80, background=background)
+        image = ink.render(
+            ball_on_floor(), ink.styles.blinn_phong(), size=80, background=background
+        )
         exact = 255 * np.dstack([to_srgb(image.linear[..., :3]), image.linear[..., 3]]).clip(0, 1)
         assert np.abs(np.asarray(image) - exact).max() <= 0.57
 
@@ -108,7 +112,12 @@ def test_each_simd_target():
     try:
         for target in others:
             expr.use_simd_target(target)
-            assert np.abs(rgb(ink.render(ball_on_floor(), STYLE, size=(90, 70))) - rgb(expected)).mean() < 0.01
+            assert (
+                np.abs(
+                    rgb(ink.render(ball_on_floor(), STYLE, size=(90, 70))) - rgb(expected)
+                ).mean()
+                < 0.01
+            )
     finally:
         expr.use_simd_target(best)
 
@@ -124,7 +133,9 @@ def test_thread_count_and_packet_width(tmp_path):
     expected = ink.render(ink.shapes.trefoil())
     assert np.array_equal(picture_from_another_process(tmp_path, INKCAST_THREADS="1"), expected)
     for target in expr.simd_targets()[1:]:
-        assert mean_error(picture_from_another_process(tmp_path, INKCAST_SIMD=target), expected) < 0.01
+        assert (
+            mean_error(picture_from_another_process(tmp_path, INKCAST_SIMD=target), expected) < 0.01
+        )
 
 
 def test_threads_share_a_scene_and_a_view():

@@ -90,7 +90,8 @@ def test_threads_render_while_another_edits_and_drops_the_scene(tmp_path):
                 if jobs[-1].done():
                     break
                 shared[0].meshes[0].material = materials[step % 2]
-                shared[0].meshes[0].attach(f"data{step % 5}", np.zeros(24))
+                shared[0].meshes[0].attach(f"data{step % 5}", np.zeros(8))
+                shared[0].add(shared[0].meshes[0].replace(), np.diag([0.1, 0.1, 0.1, 1]))
                 if step % 7 == 0:
                     shared[0] = fresh()
         print({job.result() for job in jobs} <= allowed)
@@ -107,7 +108,7 @@ def test_nothing_outlives_its_last_user(tmp_path):
         image = ink.render(mesh, size=16)
         held = [weakref.ref(x) for x in (mesh, snapshot_of(mesh), mesh.material.texture.source)]
         del mesh
-        print([ref() is None for ref in held[:2]] == [True, True], image.linear.shape == (16, 16, 4))
+        print(held[0]() is None and held[1]() is None, image.linear.shape == (16, 16, 4))
         del image
         gc.collect()
         print(held[2]() is None)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from render_tools import FRONT, ball_on_floor, centres, moved, quad, rgb, shadow_only
 
 import inkcast as ink
+from render_tools import FRONT, ball_on_floor, centres, moved, quad, rgb, shadow_only
 
 
 def lit_share(scene, light, size=200, **options):
@@ -27,7 +27,9 @@ def test_skipping_rays_in_clear_patches_changes_nothing(seed):
     rng = np.random.default_rng(seed)
     scene = ink.Scene([ink.shapes.trefoil(), quad(-2, 2, -2, 2, z=-0.2)])
     for _ in range(12):
-        scene.add(ink.shapes.cube(), moved(*rng.uniform(-1, 1, 3), scale=rng.uniform(0.003, 0.2, 3)))
+        scene.add(
+            ink.shapes.cube(), moved(*rng.uniform(-1, 1, 3), scale=rng.uniform(0.003, 0.2, 3))
+        )
     sun = ink.Sun((*rng.normal(size=2), 1))
     auto, plain = (ink.trace(scene, camera=FRONT, size=400, samples=n) for n in ("auto", 1))
     values = [view.evaluate(lambda s: s.light.shadow, lights=sun) for view in (auto, plain)]
@@ -92,7 +94,9 @@ def test_occlusion_beside_a_wall():
     wall = ink.Mesh([(1, -9, 0), (1, 9, 0), (1, 9, 4), (1, -9, 4)], [(0, 2, 1), (0, 3, 2)])
     view = ink.trace(ink.Scene([quad(-9, 9, -9, 9), wall]), camera=FRONT, size=80)
     assert view["occlusion"][40, 70] == pytest.approx(0.5, abs=0.05)
-    assert (ink.trace(ink.shapes.sphere(), camera=FRONT, size=40)["occlusion"][12:28, 12:28] == 1).all()
+    assert (
+        ink.trace(ink.shapes.sphere(), camera=FRONT, size=40)["occlusion"][12:28, 12:28] == 1
+    ).all()
 
 
 def test_shadow_rays_are_cast_once_a_light_and_only_when_read():

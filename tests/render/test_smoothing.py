@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from render_tools import FRONT, ball_on_floor, centres, mean_error, moved, quad, rgb, shadow_only
 
 import inkcast as ink
 from inkcast import sl
+from render_tools import FRONT, ball_on_floor, centres, mean_error, moved, quad, rgb, shadow_only
 
 
 @ink.shader
@@ -65,9 +65,9 @@ def test_auto_on_real_models(assets, model):
 def test_one_sample_is_not_smoothed_and_four_are_a_grid():
     black = ink.styles.unlit(color=0)
     assert set(np.unique(ink.render(ink.shapes.sphere(), black, size=40, samples=1))) == {0, 255}
-    assert set(np.unique(ink.render(ink.shapes.sphere(), own_step(), size=40, samples=1).linear)) == {
-        0, np.float32(0.7), 1
-    }
+    assert set(
+        np.unique(ink.render(ink.shapes.sphere(), own_step(), size=40, samples=1).linear)
+    ) == {0, np.float32(0.7), 1}
     options = {"camera": FRONT, "background": None}
     four = ink.render(ink.shapes.trefoil(), black, size=40, samples=4, **options).linear[..., 3]
     double = ink.trace(ink.shapes.trefoil(), camera=FRONT, size=80, samples=1)["mask"]
@@ -77,7 +77,12 @@ def test_one_sample_is_not_smoothed_and_four_are_a_grid():
 @pytest.mark.parametrize("samples", ["auto", 2, 8, 9])
 def test_coverage_sums_to_the_area(samples):
     image = ink.render(
-        ink.shapes.sphere(), ink.styles.unlit(), camera=FRONT, size=90, samples=samples, background=None
+        ink.shapes.sphere(),
+        ink.styles.unlit(),
+        camera=FRONT,
+        size=90,
+        samples=samples,
+        background=None,
     )
     assert image.linear[..., 3].sum() == pytest.approx(np.pi * 36**2, rel=2e-3)
     seen = np.asarray(image)[np.asarray(image)[..., 3] > 0]
@@ -122,8 +127,13 @@ def test_a_distant_checkerboard_is_grey():
 def test_a_hull_closes_round_a_cube_whose_faces_stay_flat():
     from scipy import ndimage
 
-    cube = ink.shapes.cube()
-    assert len(cube.vertices) == 24
+    sides = [(axis, sign) for axis in range(3) for sign in (1, -1)]
+    square = np.array([(1, -1, -1), (1, 1, -1), (1, 1, 1), (1, -1, 1)])
+    cube = ink.Mesh(
+        np.concatenate([np.roll(square[::sign] * (sign, 1, 1), axis, 1) for axis, sign in sides]),
+        [np.add(face, 4 * k) for k in range(6) for face in ((0, 1, 2), (0, 2, 3))],
+        normals=np.repeat([sign * np.eye(3)[axis] for axis, sign in sides], 4, axis=0),
+    )
     style = ink.styles.lambert() + ink.outlines.hull(width=8, color="#ff0000")
     view = ink.trace(cube, camera=ink.Camera.orbit(30, 25), size=200)
     picture = rgb(view.shade(style))

@@ -13,11 +13,19 @@ from inkcast.shading.layer import Layer
 from inkcast.shading.style import Style, as_style, per_material, stacked
 
 _WHOLE_PICTURE = ("overlay", "effect")
+_OUTLINES = ("coat", "ink", "overlay")
 _own_styles: WeakKeyDictionary[Material, Style] = WeakKeyDictionary()
 
 
 def _has_surface(layers: tuple[Layer, ...]) -> bool:
     return any(layer.role == "surface" for layer in layers)
+
+
+def _beneath(own: Style, layers: tuple[Layer, ...]) -> Style:
+    """A material's own style, less its outlines if `layers` bring theirs."""
+    if any(layer.role in _OUTLINES for layer in layers):
+        return Style(layer for layer in own.layers if layer.role not in _OUTLINES)
+    return own
 
 
 def _own_style(material: Material) -> Style:
@@ -29,7 +37,7 @@ def _own_style(material: Material) -> Style:
         if style.parts or any(layer.role in _WHOLE_PICTURE for layer in style.layers):
             raise ValueError(f"a material's style is one surface and its outlines, not {style!r}")
         if not _has_surface(style.layers):
-            style = own_style(material) + style
+            style = _beneath(own_style(material), style.layers) + style
         _own_styles[material] = style
     return style
 
@@ -39,9 +47,11 @@ def explicit_style(scene: Any, style: Style | None) -> Style:
     style = as_style(style)
     if style.parts or _has_surface(style.layers):
         return style
-    own = {material: _own_style(material) for material in snapshot_of(scene).materials}
+    own = {m: _beneath(_own_style(m), style.layers) for m in snapshot_of(scene).materials}
     first, *others = own.values()
-    return (first if all(each is first for each in others) else per_material(own)) + style
+    return (
+        first if all(each.layers == first.layers for each in others) else per_material(own)
+    ) + style
 
 
 def _check_parts(style: Style, snapshot: Snapshot) -> None:
@@ -66,7 +76,7 @@ class Stack(NamedTuple):
 
 
 class Casting(NamedTuple):
-    """A style laid on a scene. `stack_of_kind` follows `Snapshot.kinds`; empty, all take the first."""
+    """A style laid on a scene. `stack_of_kind` follows `Snapshot.kinds`; empty for one stack."""
 
     stacks: tuple[Stack, ...]
     stack_of_kind: tuple[int, ...]
@@ -91,7 +101,7 @@ def cast(style: Style, snapshot: Snapshot) -> Casting:
     for material, name in snapshot.kinds[0]:
         layers = style.layers_for(material, name)
         if not _has_surface(layers):
-            layers = _own_style(material).layers + layers
+            layers = _beneath(_own_style(material), layers).layers + layers
         place_of_kind.append(places.setdefault(layers, len(places)))
     stacks = tuple(Stack.of(stacked(layers)) for layers in places)
     return Casting(stacks, tuple(place_of_kind) if len(stacks) > 1 else (), passes)

@@ -218,7 +218,7 @@ class View:
 
 
 class _Origin:
-    """What made an Image. It keeps neither hits nor a BVH alive, and makes them again if need be."""
+    """What made an Image. It keeps no hits or BVH alive, and makes them again if need be."""
 
     def __init__(self, view: View, style: Style, staging: Staging) -> None:
         self._view, self._snapshot = weakref.ref(view), weakref.ref(view.snapshot)
@@ -271,8 +271,8 @@ def render(
 ) -> Image:
     """Draws a scene, a mesh, a path or another library's mesh.
 
-    With no `style` each material has its own, which is `styles.toon()` unless its file says
-    otherwise. With no `camera` the scene is framed; with no `lights` a key light follows the
+    With no `style` each material has its own: `styles.toon()` with a thin hull, unless its file
+    says otherwise. With no `camera` the scene is framed; with no `lights` a key light follows the
     camera. `size` is an int or (width, height). `samples` is "auto", which smooths every edge, or
     a number of rays in each pixel. A `background` of None is transparent. `out` is an
     (H, W, 4) uint8 array to draw into.

@@ -129,7 +129,7 @@ class Scene:
     @property
     def version(self) -> int:
         """A number that grows with each edit of the scene or of a mesh in it."""
-        return max([self._version, *(mesh.version for mesh in self._meshes)])
+        return max([self._version, *(mesh.version for mesh in self.meshes)])
 
     def without(self, *patterns: str) -> Scene:
         """A new scene that lacks the instances with these names; `*` and `?` are wildcards."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from inkcast import sl
+from inkcast.outlines import hull
 from inkcast.scene.material import Material
 from inkcast.scene.scene import as_scene
 from inkcast.shading.inputs import Inputs
@@ -16,7 +17,8 @@ from inkcast.styles.mtoon import mtoon
 from inkcast.styles.toon import toon
 from inkcast.styles.unlit import unlit
 
-_TOON, _UNLIT = toon(), unlit()
+# Without a line, a white model would vanish into a white page.
+_TOON, _UNLIT = toon() + hull(width=1.5), unlit()
 
 # mtoon's parameters, by their names in VRMC_materials_mtoon.
 _MTOON_NAMES = {
@@ -38,8 +40,6 @@ _OUTLINE_UNITS = {"worldCoordinates": "world", "screenCoordinates": "screen"}
 
 
 def _vrm_style(settings: Mapping[str, Any]) -> Style:
-    from inkcast.outlines import hull
-
     given = {ours: settings[theirs] for theirs, ours in _MTOON_NAMES.items() if theirs in settings}
     given["toony"] = min(given["toony"], 1)
     surface = mtoon(**{"shade_map": "white", **given})
@@ -65,7 +65,7 @@ def _vrm_style(settings: Mapping[str, Any]) -> Style:
 
 
 def own_style(material: Material) -> Style:
-    """`mtoon` and its outline for a VRM's material, `unlit` for an unlit one, and else `toon`."""
+    """`mtoon` for a VRM's material, `unlit` for an unlit one, and else `toon` with a thin hull."""
     if "mtoon" in material.extras:
         return _vrm_style(material.extras["mtoon"])
     return _UNLIT if material.unlit else _TOON
