@@ -8,7 +8,8 @@
 namespace inkcast {
 namespace {
 
-/// An edge this many pixel widths behind what a pixel's centre sees is hidden there.
+/// An edge is hidden in a pixel if it is this many pixel widths behind what that pixel and its
+/// neighbours see.
 constexpr float kHiddenBehind = 4;
 /// The change of depth's slope, on a surface that faces the camera, that counts as a fold.
 constexpr float kFold = 0.6F;
@@ -24,7 +25,8 @@ Refiner::Refiner(const View& view)
       seam_bins_(view.grid(), seams_, {}) {}
 
 /// Projected edges reveal parts that are thin enough to pass between the centres.
-void Refiner::mark_crossed(const PictureEdge& edge, std::size_t tile, PixelMask& marks) const {
+void Refiner::mark_crossed(const PictureEdge& edge, std::size_t tile, const Bordered<float>& depths,
+                           PixelMask& marks) const {
   const Tile* hits = view_.centres().tiles[tile].get();
   const Vec2f corner =
       Eigen::Vector2i(view_.grid().left(tile), view_.grid().top(tile)).cast<float>();
@@ -44,18 +46,17 @@ void Refiner::mark_crossed(const PictureEdge& edge, std::size_t tile, PixelMask&
     for (int x = static_cast<int>(std::max(std::min(enters, leaves), 0.0F));
          static_cast<float>(x) <= right; ++x) {
       const int pixel = y * kTileWidth + x;
-      if (hits == nullptr || hits->depth[pixel] > hidden_by || hits->listed.has(pixel))
-        marks.set(pixel);
+      const float farthest = std::max({depths.row(y)[x], depths.row(y)[x - 1], depths.row(y)[x + 1],
+                                       depths.row(y - 1)[x], depths.row(y + 1)[x]});
+      if (farthest > hidden_by || (hits != nullptr && hits->listed.has(pixel))) marks.set(pixel);
     }
   }
 }
 
 /// Surfaces that pass through each other, and cut-outs, have edges that no mesh edge marks.
-PixelMask Refiner::unexplained_jumps(std::size_t tile, const PixelMask& crossed) const {
+PixelMask Refiner::unexplained_jumps(std::size_t tile, const Bordered<float>& depths,
+                                     const PixelMask& crossed) const {
   const auto& tiles = view_.centres().tiles;
-  const Bordered<float> depths(view_.grid(), tile, kFar, [&](std::size_t t) {
-    return tiles[t] ? &tiles[t]->depth : nullptr;
-  });
   const Bordered<std::uint32_t> tags(view_.grid(), tile, Hit::kMiss, [&](std::size_t t) {
     return tiles[t] ? &tiles[t]->tag : nullptr;
   });
@@ -86,13 +87,18 @@ PixelMask Refiner::unexplained_jumps(std::size_t tile, const PixelMask& crossed)
 }
 
 PixelMask Refiner::find_edges(std::size_t tile) const {
+  const auto& tiles = view_.centres().tiles;
+  const bool may_jump = tiles[tile] || !view_.world().opaque();
   PixelMask edges;
-  for (const std::uint32_t i : silhouette_bins_.near(tile))
-    mark_crossed(silhouettes_[i], tile, edges);
-  for (const std::uint32_t i : seam_bins_.near(tile)) mark_crossed(seams_[i], tile, edges);
-  if (view_.centres().tiles[tile] || !view_.world().opaque()) {
-    edges |= vectorised([&] { return unexplained_jumps(tile, edges); });
+  if (!may_jump && silhouette_bins_.near(tile).empty()) return edges;
+  const Bordered<float> depths(view_.grid(), tile, kFar, [&](std::size_t t) {
+    return tiles[t] ? &tiles[t]->depth : nullptr;
+  });
+  for (const std::uint32_t i : silhouette_bins_.near(tile)) {
+    mark_crossed(silhouettes_[i], tile, depths, edges);
   }
+  for (const std::uint32_t i : seam_bins_.near(tile)) mark_crossed(seams_[i], tile, depths, edges);
+  if (may_jump) edges |= vectorised([&] { return unexplained_jumps(tile, depths, edges); });
   const PixelMask inside = view_.grid().inside(tile);
   return inside.without(inside.without(edges));
 }

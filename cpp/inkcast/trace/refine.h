@@ -16,8 +16,10 @@ class Refiner {
   std::size_t subsample(std::size_t tile, const PixelMask& pixels, Tile& hits) const;
 
  private:
-  void mark_crossed(const PictureEdge& edge, std::size_t tile, PixelMask& marks) const;
-  PixelMask unexplained_jumps(std::size_t tile, const PixelMask& crossed) const;
+  void mark_crossed(const PictureEdge& edge, std::size_t tile, const Bordered<float>& depths,
+                    PixelMask& marks) const;
+  PixelMask unexplained_jumps(std::size_t tile, const Bordered<float>& depths,
+                              const PixelMask& crossed) const;
 
   const View& view_;
   const Rays& rays_;
