@@ -71,7 +71,7 @@ def test_every_built_in_layer_has_controls_and_a_bad_value_is_shown():
     explorer.controls["ramp.ramp"].value = "<magna>"
     assert "no colormap &#x27;&lt;magna&gt;" in explorer.status.value
     explorer.controls["ramp.ramp"].value = "magma"
-    assert np.array_equal(run_code(explorer), shown(explorer))
+    assert np.array_equal(run_code(explorer, style=ink.styles.ramp()), shown(explorer))
 
 
 def test_in_jupyterlab(tmp_path, browser):
@@ -95,13 +95,14 @@ def test_in_jupyterlab(tmp_path, browser):
             time.sleep(0.1)
         port = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_text())["port"]
         with browser() as page:
-            page.set_default_timeout(90_000)
+            page.set_default_timeout(40_000)
             page.goto(f"http://127.0.0.1:{port}/lab/tree/a.ipynb?token={token}")
             page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
             page.wait_for_selector("text=| Idle", state="attached")
             page.click(".lm-MenuBar-itemLabel:text-is('Run')")
             page.click(".lm-Menu-itemLabel:text-is('Run All Cells')")
             picture = page.locator("img.widget-image")
+            page.wait_for_selector("pre:has-text('styles.toon() + ink.outlines.hull()')")
             before = picture.screenshot()
             slider = page.locator(".widget-slider", has_text="bands").first
             slider.locator(".noUi-handle").drag_to(slider.locator(".widget-readout"))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 import time
 from pathlib import Path
+from typing import Any
 
 import inkcast as ink
-from inkcast import outlines, styles
+from inkcast import outlines, sl, styles
 
 _CLAY = "#f08a5d"
 _SIZE = 448
@@ -29,19 +30,27 @@ def _painted(scene: ink.Scene) -> ink.Scene:
     return scene
 
 
+def _pale(s: Any) -> Any:
+    """The albedo washed out, as one ink would make saturated colours dark. Blacks stay black."""
+    return s.albedo**0.35 * sl.smoothstep(0.0, 0.3, sl.length(s.albedo))
+
+
 def _looks() -> dict[str, ink.Style]:
     line = outlines.hull(width=2.5)
+    pale: dict[str, Any] = {"color": _pale, "brightness": 1.25}
+    magma = ink.Ramp.from_colormap("magma", 7)
+    pen = outlines.hybrid(width=2, kinds=("contour", "crease", "material", "suggestive"), taper=6)
     return {
-        "Blinn-Phong": styles.blinn_phong(),
+        "Blinn-Phong": styles.blinn_phong(mode="wrap", wrap=0.4),
         "toon": styles.toon() + line,
-        "two tones": styles.two_tone() + outlines.hull(width=5),
-        "anime": styles.anime() + outlines.hull(width=1.5),
-        "Gooch": styles.gooch() + line,
-        "colour ramp": styles.ramp(ramp=ink.Ramp.from_colormap("magma", 6), color="white") + line,
-        "hatching": styles.hatching() + line,
-        "halftone": styles.halftone() + line,
-        "stipple": styles.stipple() + outlines.hull(width=1.5),
-        "line drawing": styles.unlit(color="white") + outlines.image(width=1.5) + line,
+        "two tones": styles.two_tone(edge=0.4) + outlines.hull(width=5),
+        "anime": styles.anime() + outlines.hull(width=2, darken=0.6),
+        "Gooch": styles.gooch(blue=0.55, yellow=0.3, alpha=0.25, beta=0.5) + line,
+        "colour ramp": styles.ramp(magma, color=_pale) + line,
+        "hatching": styles.hatching(ink="#3a2415", **pale) + line,
+        "halftone": styles.halftone(ink="#1f3c88", **pale) + line.replace(color="#1f3c88"),
+        "stipple": styles.stipple(**pale) + outlines.hull(width=1.5),
+        "line drawing": styles.unlit(color="white") + pen,
     }
 
 
@@ -51,8 +60,11 @@ def run(options: argparse.Namespace) -> None:
     start = time.perf_counter()
     view = ink.trace(scene, size=_SIZE)
     comparison = ink.compare(view, _looks())
-    axes = {"bands": [2, 3, 5], "light.azimuth": [-110, -65, -20, 25, 70]}
-    grid = ink.sweep(view, styles.toon() + outlines.hull(width=2.5), axes)
+    axes = {
+        ("bands", "hull.width"): [(2, 6), (3, 3), (6, 0)],
+        "light.azimuth": [-90, -45, 0, 45, 90],
+    }
+    grid = ink.sweep(view, styles.toon(edge=0.25) + outlines.hull(), axes)
     seconds = time.perf_counter() - start
     print(f"Rendered {len(comparison) + len(grid)} pictures in {seconds:.2f} s.")
     for name, sheet in (("styles", comparison.sheet(wrap=5)), ("sweep", grid.sheet())):

@@ -41,7 +41,18 @@ def slider(
     digits = max(-round(math.log10(step)), 0)
     limits = {"min": low, "max": high, "step": step, "readout_format": f".{digits}f"}
     made = widgets.FloatSlider(value, **limits, **_look(name, doc))
-    return _watched(made, lambda number: setter(float(f"{number:.9g}")))
+
+    def moved(change: dict[str, float]) -> None:
+        # The browser rounds the first value to a step, and sends that back as if it were a move.
+        old, new = (
+            value if abs(change[key] - value) <= 0.501 * step else float(f"{change[key]:.9g}")
+            for key in ("old", "new")
+        )
+        if new != old:
+            setter(new)
+
+    made.observe(moved, "value")
+    return made
 
 
 def color_picker(name: str, value: Any, setter: Setter, doc: str = "") -> Any:

@@ -6,6 +6,7 @@ import asyncio
 import html
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,7 @@ from inkcast.rendering.view import View, trace
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera
 from inkcast.scene.lights import Ambient, Light, as_lights
 from inkcast.shading.style import Style
-from inkcast.study.notation import call_source, style_source
+from inkcast.study.notation import style_source, value_source
 from inkcast.study.plan import changed_lights
 
 _SPANS: dict[str, dict[str, tuple[float, float]]] = {
@@ -214,14 +215,14 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         return self._images["style"]
 
     def _source(self, name: str) -> str:
-        try:
+        with suppress(LookupError):
             return style_source(self._current(name))
-        except LookupError:
-            # It holds something with no text, such as a texture, so only the changes are spelt.
-            changes = ", ".join(f"{key!r}: {value!r}" for key, value in self._changes[name].items())
-            return (
-                f"{name}.replace({{{changes}}})" if self._is_explicit[name] else f"explorer.{name}"
-            )
+        # It holds something with no text, such as a texture. The changes alone may have one.
+        with suppress(LookupError):
+            if self._is_explicit[name]:
+                changes = (f"{k!r}: {value_source(v)}" for k, v in self._changes[name].items())
+                return f"{name}.replace({{{', '.join(changes)}}})"
+        return f"explorer.{name}"
 
     @property
     def code(self) -> str:
@@ -235,6 +236,6 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         }
         usual |= {"size": (512, 512), "samples": "auto"}
         given = {k: v for k, v in options.items() if not np.array_equal(v, usual.get(k))}
-        arguments = "".join(f"    {call_source('', {k: v})[1:-1]},\n" for k, v in given.items())
+        arguments = "".join(f"    {k}={value_source(v)},\n" for k, v in given.items())
         styles = "".join(f"{name} = {self._source(name)}\n" for name in self._first)
         return f"{styles}ink.render(\n    scene,\n    style,\n{arguments})"

@@ -40,10 +40,10 @@ class Picture:
 
     @cached_property
     def rgb(self) -> Pixels:
-        from inkcast.study.sheet import over_white
+        from inkcast.study.sheet import is_opaque, over_white
 
-        is_opaque = self.pixels.shape[2] == 3 or self.pixels[..., 3].min() == 255
-        return self.pixels[..., :3] if is_opaque else np.asarray(over_white(self.pixels))
+        is_solid = self.pixels.shape[2] == 3 or is_opaque(self.pixels)
+        return self.pixels[..., :3] if is_solid else np.asarray(over_white(self.pixels))
 
     @cached_property
     def unit(self) -> Plane:

@@ -185,29 +185,29 @@ class Notation:
         return self._literal(given)
 
 
-def _source(value: Any) -> str:
+def value_source(value: Any) -> str:
+    """Python for a value. It raises LookupError at one, such as a texture, that has no text."""
     if isinstance(value, Ramp) and value.table is None:
         stops = list(zip(value.positions, value.colors, strict=True))
         softness = f", softness={value.softness!r}" if value.softness else ""
         return f"ink.Ramp({stops!r}, {value.interpolation!r}{softness})"
     if isinstance(value, Light):
         fields = {k: v for k, v in vars(value).items() if v != getattr(type(value), k, ...)}
-        return call_source(f"ink.{type(value).__name__}", fields)
+        return _call(f"ink.{type(value).__name__}", fields)
     if isinstance(value, Camera):
         maker = {"opencv": "from_opencv", "opengl": "from_opengl"}.get(value.type_name)
         fields = {k: v for k, v in vars(value).items() if v != getattr(type(value), k, ...)}
-        return call_source(f"ink.Camera.{maker or value.type_name}", fields)
+        return _call(f"ink.Camera.{maker or value.type_name}", fields)
     if isinstance(value, tuple | list):
-        parts = ", ".join(map(_source, value))
+        parts = ", ".join(map(value_source, value))
         return f"({parts}{',' * (len(value) == 1)})" if isinstance(value, tuple) else f"[{parts}]"
     if value is None or isinstance(value, bool | int | float | str):
         return repr(value)
     raise LookupError(value)
 
 
-def call_source(function: str, arguments: Mapping[str, Any]) -> str:
-    """Python for a call. It raises LookupError at a value, such as a texture, that has no text."""
-    return f"{function}({', '.join(f'{key}={_source(value)}' for key, value in arguments.items())})"
+def _call(function: str, arguments: Mapping[str, Any]) -> str:
+    return f"{function}({', '.join(f'{key}={value_source(value)}' for key, value in arguments.items())})"
 
 
 def style_source(style: Style) -> str:
@@ -222,5 +222,5 @@ def style_source(style: Style) -> str:
         if layer.name != factory.__name__:
             given["name"] = layer.name
         name = f"ink.{factory.qualified_name}" if factory.qualified_name else factory.__name__
-        terms.append(call_source(name, given))
+        terms.append(_call(name, given))
     return " + ".join(terms)

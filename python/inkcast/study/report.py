@@ -19,13 +19,14 @@ from PIL import Image as Pillow
 from inkcast._core.scene import thread_count
 from inkcast.io.atomic import atomic_path
 from inkcast.io.images import encode_png
-from inkcast.study.sheet import over_white
+from inkcast.study.sheet import is_opaque, over_white
+from inkcast.study.sources import Source
 
 if TYPE_CHECKING:
     import pandas
 
     from inkcast.study.grid import Sweep
-    from inkcast.study.plan import Pixels
+    from inkcast.study.plan import Cells, Pixels
 
 # Up to this many pixels, the pictures are exact. Past it they shrink, to keep the file near 30 MB.
 _MAX_PIXELS = 140_000_000
@@ -37,15 +38,13 @@ def _address(pixels: Pixels, shrink: int) -> str:
     if shrink == 1:
         kind, data = "png", encode_png(pixels)
     else:
-        small, file = Pillow.fromarray(pixels), io.BytesIO()
-        is_opaque = small.getchannel("A").getextrema()[0] == 255
-        # As RGBX, Pillow neither copies the picture nor weighs it by its alpha.
-        small = (
-            Pillow.frombuffer("RGBX", small.size, pixels, "raw", "RGBX", 0, 1)
-            if is_opaque
-            else over_white(pixels)
-        )
-        small.reduce(shrink).save(file, "JPEG", quality=85, subsampling=0)
+        file, size = io.BytesIO(), pixels.shape[1::-1]
+        if is_opaque(pixels):
+            # As RGBX, Pillow neither copies the picture nor weighs it by its alpha.
+            picture = Pillow.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
+        else:
+            picture = over_white(pixels)
+        picture.reduce(shrink).save(file, "JPEG", quality=85, subsampling=0)
         kind, data = "jpeg", file.getvalue()
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
@@ -56,11 +55,15 @@ def _pictures(sweep: Sweep) -> tuple[list[str | None], str]:
     shown = np.unique(cells[sweep.source.done(cells)])
     shrink = max(math.ceil(math.sqrt(len(shown) * math.prod(sweep.size) / _MAX_PIXELS)), 1)
     found: dict[int, str] = {}
-    with ThreadPoolExecutor(thread_count()) as threads:
-        for start in range(0, len(shown), 32):
-            batch = dict(sweep.source.pictures(shown[start : start + 32]))
-            addresses = threads.map(_address, batch.values(), [shrink] * len(batch))
-            found.update(zip(batch, addresses, strict=True))
+
+    def add(part: Cells) -> None:
+        for cell, pixels in sweep.source.pictures(part):
+            found[cell] = _address(pixels, shrink)
+
+    # A source that renders on demand has one View at a time, and already uses every core.
+    count = 1 if type(sweep.source) is Source else thread_count()
+    with ThreadPoolExecutor(count) as threads:
+        list(threads.map(add, np.array_split(shown, len(shown) // 64 + 1)))
     note = f"{len(sweep):,} pictures at {sweep.size[0]}×{sweep.size[1]}."
     if shrink > 1:
         note += (

@@ -30,7 +30,7 @@ MAX_SIDE = 16384
 _POINTS = 8  # the size of the labels in print, which sets the sheet's physical size
 _LINE = 1.3
 _INK = "#222222"
-_INSET_COLORS = ("#e4572e", "#2e86ab", "#3b8b3b")
+_INSET_COLORS = ("#0072b2", "#d55e00", "#009e73")
 # Text stays text, in fonts that publishers accept, and the same sheet gives the same file.
 VECTOR_SETTINGS: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "inkcast"}
 
@@ -319,9 +319,14 @@ def _broken(text: str, columns: int) -> str:
     return "\n".join(itertools.chain.from_iterable(lines))
 
 
+def is_opaque(pixels: Pixels) -> bool:
+    # Alpha is the top byte of a pixel read as one number, which is far quicker than a strided pass.
+    return bool(np.ascontiguousarray(pixels).view("<u4").min() >= 0xFF000000)
+
+
 def over_white(pixels: Pixels) -> Pillow.Image:
     """An RGBA picture as RGB, as it looks on a white page."""
     picture = Pillow.fromarray(pixels)
-    if picture.getchannel("A").getextrema()[0] != 255:
+    if not is_opaque(pixels):
         picture = Pillow.alpha_composite(Pillow.new("RGBA", picture.size, "white"), picture)
     return picture.convert("RGB")
