@@ -1,9 +1,9 @@
 """Which styles flicker least over an orbit?
 
-The camera turns 2 degrees a frame, from three starting directions, under a light that is fixed in the
-world. Flicker is the mean change in L* of a surface point from one frame to the next, so motion alone
-scores 0. It counts whatever does not stay on the surface: highlights and rims that follow the eye,
-marks that are fixed to the screen, and aliasing.
+The camera turns 2 degrees a frame, from three starting directions, under a light that is fixed in
+the world. Flicker is the mean change in L* of a surface point from one frame to the next, so motion
+alone scores 0. It counts whatever does not stay on the surface: highlights and rims that follow the
+eye, marks that are fixed to the screen, and aliasing.
 """
 
 import pandas

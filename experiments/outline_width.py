@@ -2,9 +2,10 @@
 
 Each method is asked for a black line 3 pixels wide on a white, convex shape, with inner lines
 switched off where it can. Along 90 rays from the picture's centre, the ink crossed near the
-silhouette is summed, and multiplied by the cosine between the ray and the silhouette's normal, which
-gives the width there. Rays at corners are left out. The error is the root mean square of the width
-less 3. "hull, world units" and "view, threshold" are set to give 3 pixels on the nearest sphere.
+silhouette is summed, and multiplied by the cosine between the ray and the silhouette's normal,
+which gives the width there. Rays at corners are left out. The error is the root mean square of the
+width less 3. "hull, world units" and "view, threshold" are set to give 3 pixels on the nearest
+sphere.
 """
 
 import numpy as np
@@ -59,7 +60,7 @@ def along_rays(plane, angles):
 
 
 def silhouette(scene, camera, size):
-    """The radius on each ray, the cosine to the normal there, and whether it is clear of corners."""
+    """On each ray: the radius, the cosine to the normal, and whether it is clear of corners."""
     cover = ink.render(scene, camera=camera, size=size, samples=16, background=None)[..., 3] / 255
     turn = np.radians(5)
     before, radius, after = (
@@ -92,12 +93,15 @@ def main():
     errors = (
         table.pivot_table("error", "method", "shape", margins=True).drop("All").sort_values("All")
     )
-    best, worst = errors["All"].iloc[[0, -1]].items()
+    overall = errors["All"]
+    # Differences smaller than this are below what the sampling of the picture can tell.
+    is_best = overall < overall.min() + 0.02
+    rest = "; ".join(f"{name}: {error:.2f}" for name, error in overall[~is_best].items())
     write_report(
         options.out,
         __doc__,
-        f"'{best[0]}' holds its width best, with a mean error of {best[1]:.2f} pixels; "
-        f"'{worst[0]}' is worst, with {worst[1]:.2f}.",
+        f"Best, with a mean error of {overall[is_best].max():.2f} pixels or less: "
+        f"{', '.join(overall.index[is_best])}. Then {rest}.",
         table,
         errors,
         ink.plot_metric(table, "distance", "width", by="method"),

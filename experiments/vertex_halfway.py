@@ -2,8 +2,8 @@
 
 Blinn-Phong is drawn with the halfway vector found at each pixel, and with it found at the vertices
 and interpolated. Both use the same mesh, so the difference is that of H alone. H changes over a
-surface only as the eye's and the light's directions do, so both are near: the eye is 3 radii from the
-centre, and a point light 2.3. Errors are over the object's own pixels.
+surface only as the eye's and the light's directions do, so both are near: the eye is 3 radii from
+the centre, and a point light 2.3. Errors are over the object's own pixels.
 """
 
 import pandas

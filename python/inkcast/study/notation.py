@@ -207,7 +207,8 @@ def value_source(value: Any) -> str:
 
 
 def _call(function: str, arguments: Mapping[str, Any]) -> str:
-    return f"{function}({', '.join(f'{key}={value_source(value)}' for key, value in arguments.items())})"
+    listing = ", ".join(f"{key}={value_source(value)}" for key, value in arguments.items())
+    return f"{function}({listing})"
 
 
 def style_source(style: Style) -> str:

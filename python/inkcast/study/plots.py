@@ -44,7 +44,7 @@ def plot_metric(
     for column in (x, y, by or x):
         if column not in table:
             raise KeyError(f"the table has no column {column!r}: {nearest(column, table.columns)}")
-    ax = ax or _new_axes(4.8, 3.2)
+    ax = ax or _new_axes(6 if by else 4.8, 3.2)
     is_named = table[x].dtype.kind not in "iuf"
     names = list(dict.fromkeys(table[x]))
     finite = table[np.isfinite(table[y].astype(float))]
@@ -63,7 +63,8 @@ def plot_metric(
     ax.set(xlabel=_plain(x), ylabel=_plain(y))
     ax.spines[["top", "right"]].set_visible(False)
     if by:
-        ax.legend(title=_plain(by), frameon=False, fontsize="small")
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        ax.legend(title=_plain(by), frameon=False, fontsize="small", **beside)
     figure: Figure = ax.figure
     return figure
 

@@ -60,6 +60,7 @@ class Reader:
         self.digest = ""  # of the last scene read, with its textures and materials
         self.notes: list[str] = []  # its warnings
         self._close: Any = None
+        self._failure: tuple[Any, str] = (None, "")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, ()
@@ -82,6 +83,15 @@ class Reader:
             self._close = None
 
     def __call__(self, path: Path, *, time: float | None = None) -> Scene:
+        # Each of a model's cameras asks for it, and one that hangs should be waited for once.
+        if self._failure[0] != (path, time):
+            try:
+                return self._ask(path, time)
+            except ValueError as error:
+                self._failure = ((path, time), str(error))
+        raise ValueError(self._failure[1])
+
+    def _ask(self, path: Path, time: float | None) -> Scene:
         if self._close is None or self._child.poll() is not None:
             self.close()
             self._start()
