@@ -55,7 +55,7 @@ Chains::Chains(std::span<const End> partners) {
   starts.push_back(static_cast<std::uint32_t>(entries.size()));
 }
 
-Chains chain_segments(const Segments& segments) {
+std::vector<End> pair_equal_ends(const Segments& segments) {
   const auto count = static_cast<End>(2 * segments.size());
   const auto same = [&](End a, End b) {
     const Segment& first = segments[a / 2];
@@ -78,7 +78,6 @@ Chains chain_segments(const Segments& segments) {
   }
 
   std::vector<End> partners(count, kLoose);
-  std::vector<std::uint8_t> branches(count);
   std::vector<End> ends;
   for (const std::uint32_t slot : places) {
     ends.clear();
@@ -87,13 +86,10 @@ Chains chain_segments(const Segments& segments) {
       partners[ends[0]] = ends[1];
       partners[ends[1]] = ends[0];
     } else if (ends.size() > 2) {
-      for (const End end : ends) branches[end] = 1;
       pair_straightest(segments, ends, partners);
     }
   }
-  Chains chains(partners);
-  chains.branches = std::move(branches);
-  return chains;
+  return partners;
 }
 
 }  // namespace inkcast

@@ -22,11 +22,10 @@ struct Chains {
   std::vector<End> entries;           ///< The end by which each piece is entered, chain by chain.
   std::vector<std::uint32_t> starts;  ///< Of each chain in `entries`, then their number.
   std::vector<bool> closed;
-  std::vector<std::uint8_t> branches;  ///< From `chain_segments`: by end, 1 where over two meet.
 };
 
 /// Joins segments of one kind and object where their ends are equal. Where over two meet, the
 /// straightest pairs are joined.
-Chains chain_segments(const Segments& segments);
+std::vector<End> pair_equal_ends(const Segments& segments);
 
 }  // namespace inkcast

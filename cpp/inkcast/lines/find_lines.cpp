@@ -293,7 +293,7 @@ Strokes find_lines(const World& world, const Lens& lens, const LineOptions& opti
   std::optional<Chains> chains;
   std::optional<std::array<Crossings, 2>> crossings;
   parallel_for(2, 1, [&](std::size_t job) {
-    if (job == 0) chains = chain_segments(all.lines);
+    if (job == 0) chains.emplace(pair_equal_ends(all.lines));
     if (job == 1) crossings = {Crossings(all.outlines[0]), Crossings(all.outlines[1])};
   });
   const std::vector<Stretch> stretches =

@@ -12,7 +12,6 @@ namespace {
 constexpr float kLongestPiece = 32;
 constexpr float kLongestSuspect = 2;
 constexpr float kLongestUntested = 6;
-constexpr float kLongestSkip = 12;
 constexpr float kTolerance = 0.15F;
 
 /// A stretch that one ray judges.
@@ -24,8 +23,6 @@ struct Piece {
   bool covered;  ///< Whether a crossing shows it to be hidden, so that it needs no ray.
   bool suspect;  ///< Whether its segment may pierce a surface, so that its ends need rays too.
 
-  bool follows = false;  ///< Whether nothing known parts it from the piece before.
-
   /// The share of the segment at a share of the way along the piece's picture.
   float share_at(float along) const {
     const float share = along * depth_ratio / (along * depth_ratio + 1 - along);
@@ -33,18 +30,15 @@ struct Piece {
   }
 };
 
-/// Cuts a segment, entered by `entry`, at its crossings and into short lengths. Says of each end
-/// whether a crossing lay too near it to cut at.
-std::array<bool, 2> cut(const Lens& lens, Projected picture, End entry, bool suspect,
-                        const Crossings& crossings, std::vector<Crossing>& found,
-                        std::vector<Piece>& out) {
+/// Cuts a segment, entered by `entry`, at its crossings and into short lengths.
+void cut(const Lens& lens, Projected picture, End entry, bool suspect, const Crossings& crossings,
+         std::vector<Crossing>& found, std::vector<Piece>& out) {
   const bool backwards = entry % 2 == 1;
   if (backwards) std::swap(picture.from, picture.to);
   const float pixels = (picture.to - picture.from).head<2>().norm();
   found.clear();
   const float margin = kTolerance * lens.pixel * (lens.orthographic ? 1 : picture.from.z());
-  crossings.find(picture, margin, found);
-  std::array<bool, 2> crowded{};
+  if (pixels > kTolerance) crossings.find(picture, margin, found);
   // Crossings that are too close to part are one, and say nothing of what is hidden unless alike.
   if (found.size() > 1) std::ranges::sort(found, {}, &Crossing::share);
   std::size_t kept = 0;
@@ -53,8 +47,6 @@ std::array<bool, 2> cut(const Lens& lens, Projected picture, End entry, bool sus
       if (crossing.hides != found[kept - 1].hides) found[kept - 1].hides = 0;
     } else if (std::min(crossing.share, 1 - crossing.share) * pixels >= kTolerance / 2) {
       found[kept++] = crossing;
-    } else {
-      crowded[crossing.share < 0.5F ? 0 : 1] = true;
     }
   }
   found.resize(kept);
@@ -85,7 +77,6 @@ std::array<bool, 2> cut(const Lens& lens, Projected picture, End entry, bool sus
       start = end;
     }
   }
-  return crowded;
 }
 
 /// Cuts and judges a batch of segments that follow each other in their chains.
@@ -109,32 +100,29 @@ class Batch {
     pieces.clear();
     pieces.reserve(2 * members_.size());
     auto chain = std::ranges::lower_bound(chains_.starts, begin_);
-    int last_side = 0;
-    Vec2f last_way = Vec2f::Zero();
-
     for (std::size_t i = 0; i < members_.size(); ++i) {
       const End entry = chains_.entries[begin_ + i];
       Member& member = members_[i];
       member.first_piece = pieces.size();
-      const Segment& segment = segments_[entry / 2];
-      const auto crowded = cut(lens, member.picture, entry, member.suspect,
-                               crossings[segment.smooth ? 1 : 0], scratch, pieces);
-      // A silhouette stays as it is through a vertex, unless it branches there or turns back.
-      const int side = member.suspect ? 0 : entry % 2 == 1 ? -segment.covers : segment.covers;
-      const Vec2f way =
-          (member.picture.to - member.picture.from).head<2>() * (entry % 2 == 1 ? -1 : 1);
-      Piece& first = pieces[member.first_piece];
-      first.follows = side != 0 && side == last_side && way.dot(last_way) > 0 &&
-                      *chain != begin_ + i && !crowded[0] && !chains_.branches[entry];
-
-      last_side = crowded[1] ? 0 : side;
-      last_way = way;
+      cut(lens, member.picture, entry, member.suspect,
+          crossings[segments_[entry / 2].smooth ? 1 : 0], scratch, pieces);
       if (*chain != begin_ + i) continue;
       pieces[member.first_piece].stretch.starts_chain = true;
       pieces[member.first_piece].stretch.starts_loop =
           chains_.closed[chain++ - chains_.starts.begin()];
     }
-    look(pieces);
+    std::vector<Glance> glances;
+    glances.reserve(pieces.size());
+    for (const Piece& piece : pieces) {
+      const Segment& segment = segments_[piece.stretch.segment];
+      if (!piece.covered)
+        glances.push_back({&segment, segment.at(piece.share_at(0.5F)), Seen::Hidden});
+    }
+    sight_.look(glances);
+    auto glance = glances.begin();
+    for (Piece& piece : pieces) {
+      if (!piece.covered) piece.stretch.seen = (glance++)->seen;
+    }
   }
 
   /// Tests the short segments at which visibility may change. Says whether any pierces a surface.
@@ -147,7 +135,6 @@ class Batch {
     for (std::size_t i = 0; i < members_.size(); ++i) {
       Member& member = members_[i];
       const std::size_t end = i + 1 < members_.size() ? members_[i + 1].first_piece : pieces.size();
-
       for (std::size_t at = member.first_piece; at <= end && !member.tested; ++at) {
         if (!changes_at(at)) continue;
         member.tested = true;
@@ -165,43 +152,6 @@ class Batch {
     bool tested;
     bool suspect;
   };
-
-  /// Judges each piece. Within a run that nothing parts, a few go without rays if those on either
-  /// side of them agree.
-  void look(std::span<Piece> pieces) const {
-    std::vector<std::size_t> asked;
-    std::vector<std::pair<std::size_t, std::size_t>> skips;
-    asked.reserve(pieces.size());
-    for (std::size_t i = 0; i < pieces.size();) {
-      if (!pieces[i].covered) asked.push_back(i);
-      const std::size_t first = ++i;
-      float skipped = 0;
-      while (i + 1 < pieces.size() && pieces[i].follows && pieces[i + 1].follows &&
-             (skipped += pieces[i].pixels) < kLongestSkip)
-        ++i;
-      if (i > first) skips.emplace_back(first, i);
-    }
-    ask(pieces, asked);
-    asked.clear();
-    for (const auto& [first, end] : skips) {
-      for (std::size_t i = first; i < end; ++i) {
-        pieces[i].stretch.seen = pieces[end].stretch.seen;
-        if (pieces[first - 1].stretch.seen != pieces[end].stretch.seen) asked.push_back(i);
-      }
-    }
-    ask(pieces, asked);
-  }
-
-  void ask(std::span<Piece> pieces, std::span<const std::size_t> which) const {
-    std::vector<Glance> glances;
-    glances.reserve(which.size());
-    for (const std::size_t i : which) {
-      const Segment& segment = segments_[pieces[i].stretch.segment];
-      glances.push_back({&segment, segment.at(pieces[i].share_at(0.5F)), Seen::Hidden});
-    }
-    sight_.look(glances);
-    for (std::size_t i = 0; i < which.size(); ++i) pieces[which[i]].stretch.seen = glances[i].seen;
-  }
 
   const LineSight& sight_;
   const Segments& segments_;
@@ -295,7 +245,7 @@ void pursue(const LineSight& sight, const Segments& segments, std::span<const Pi
   }
 }
 
-/// Settles doubts, and lists the ends of pieces at which visibility may change unforeseen.
+/// Settles doubts, and lists the ends of the pieces that may pass into a surface.
 std::vector<Search> plan_searches(std::span<Piece> pieces) {
   std::vector<Search> searches;
   for (std::size_t first = 0, end = 1; first < pieces.size(); first = end++) {
