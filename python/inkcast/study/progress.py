@@ -17,8 +17,12 @@ class Progress:
 
     def __init__(self, option: ProgressOption, total: int, title: str, done: int = 0) -> None:
         self._option, self._total, self._title, self._done = option, total, title, done
-        self._shows_at = time.monotonic() + (_QUIET_SECONDS if option is None else 0)
+        self._shows_at = time.monotonic() + _QUIET_SECONDS
         self._bar: Any = None
+
+    @property
+    def _is_long(self) -> bool:
+        return self._done < self._total and time.monotonic() >= self._shows_at
 
     def __call__(self, count: int = 1) -> None:
         self._done += count
@@ -26,7 +30,7 @@ class Progress:
             self._option(self._done, self._total)
         elif self._bar is not None:
             self._bar.update(count)
-        elif self._option is not False and time.monotonic() >= self._shows_at:
+        elif self._option or (self._option is None and self._is_long):
             from tqdm import tqdm
 
             is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
