@@ -49,6 +49,8 @@ def test_tones_are_counted_without_their_smoothed_edges():
     grid = ink.sweep(BALL, style, {"bands": [1, 2, 3, 6], "samples": ["auto", 4]}, size=128)
     table = grid.metrics("tones")
     assert table["tones"].tolist() == (table["bands"] + 1).tolist()  # and the page
+    outlined = ink.sweep(ink.shapes.cube(), style + ink.outlines.hull(), {"bands": [2]}, size=64)
+    assert outlined.metrics("tones")["tones"][0] == 3
 
 
 def test_flicker_is_change_on_the_surface_and_not_motion():

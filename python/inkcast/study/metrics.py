@@ -140,10 +140,11 @@ def _ssim(picture: Picture, reference: Picture, mask: Mask | None) -> float:
 def _tones(picture: Picture, mask: Mask | None) -> float:
     levels = np.rint(picture.lightness).astype(np.int8)
     counted = np.ones(levels.shape, bool) if mask is None else mask.copy()
-    # A smoothed edge is no tone: it lies between two neighbours that are far apart.
+    # A smoothed edge or a thin line is no tone, so only pixels like their neighbours count.
     for plane, kept in ((levels, counted), (levels.T, counted.T)):
-        rise, further = plane[1:-1] - plane[:-2], plane[2:] - plane[1:-1]
-        kept[1:-1] &= (np.sign(rise) * np.sign(further) <= 0) | (np.abs(rise + further) < 5)
+        three = np.stack([plane[:-2], plane[1:-1], plane[2:]])
+        kept[1:-1] &= np.ptp(three, axis=0) < 5
+        kept[[0, -1]] = False
     counts = np.bincount(levels[counted])
     return int(np.count_nonzero(counts > 0.001 * counts.sum()))
 
