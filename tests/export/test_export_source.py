@@ -138,6 +138,11 @@ def test_source_is_vector_valued_with_shared_terms_named_once():
     assert not re.search(r"\.[xyz]\b", source)
 
 
+def test_a_component_that_is_one_does_not_split_its_vector():
+    style = ink.shader(lambda s: s.depth * s.occlusion * sl.vec3(0.25, 0.5, 1))()
+    assert "return depth * occlusion * vec3(0.25, 0.5, 1.0);" in style.export("glsl")
+
+
 def test_uniforms_can_be_set():
     inputs = {key: np.ones((1, 1, 3)) * (0, 0, 1) for key in VECTORS} | {
         "albedo": np.ones((1, 1, 3))

@@ -20,6 +20,8 @@ COMMANDS = {
     "compare": "draw a model in several styles, side by side",
     "lines": "make a line drawing, as SVG, PDF or pixels",
     "run": "run a study from its TOML file",
+    "fit": "fit a style's parameters to a picture or to another style",
+    "export": "write a style as GLSL, HLSL or a Godot shader",
     "styles": "list the styles, outlines and effects, or one's parameters",
     "info": "describe a model, a saved picture, a store or this installation",
     "demo": "write a comparison of the styles and a parameter sweep",

@@ -73,23 +73,25 @@ class _Grouping:
             self.owners.update({place: key for place in key if place not in self.owners})
         # Rows of different depths could be combined in ever more ways, so that stops at a point.
         if op != "channel" and (level or len(self.terms) < 2 * len(self.rows)):
+            if not level and (padded := self.padded(key)):
+                return padded
             if alike:
                 args = [_key(each) for each in zip(*(row.args for row in rows), strict=True)]
                 return self.idiom(key, Term(op, size, args))
-            if padded := self.padded(key):
-                return padded
         return Term("vector", size, [(place,) for place in key])
 
     def padded(self, key: Key) -> Term | None:
         """Puts back the `+ 0` or `* 1` that was simplified out of some components."""
-        rows = [self.rows[place] for place in key]
         for op, identity in self.identities.items():
-            others = {row.op for row in rows if row.op != op}
+            # A component is bare if it lacks the op, or if the others apply the op to it.
+            operands = {arg for k in key if self.rows[k].op == op for arg in self.rows[k].args}
+            bare = {k for k in key if self.rows[k].op != op or k in operands}
             for side in (0, 1):
-                if {self.rows[row.args[side]].op for row in rows if row.op == op} == others:
+                beside = {self.rows[self.rows[k].args[side]].op for k in key if k not in bare}
+                if beside == {self.rows[k].op for k in bare}:
                     pairs = [
-                        row.args if row.op == op else (identity, place)[:: 1 if side else -1]
-                        for place, row in zip(key, rows, strict=True)
+                        ((k, identity), (identity, k))[side] if k in bare else self.rows[k].args
+                        for k in key
                     ]
                     return Term(op, len(key), [_key(each) for each in zip(*pairs, strict=True)])
         return None

@@ -119,11 +119,11 @@ class Objective:
         products = self.products(at, softness)
         return float(products[-1, -1]), 2 * products[:-1, -1]
 
-    def cast_shadows(self, x: NDArray[np.float64]) -> None:
-        """Traces the shadows of a light that `x` moves. `products` holds them constant."""
+    def cast_shadows(self, x: NDArray[np.float64] | None) -> None:
+        """Traces a moving light's shadows at `x`, for `products` to hold. None clears them."""
         if self.variables.moves_light:
             for patch in self._patches:
-                patch.cast_shadows(self.lights(x))
+                patch.cast_shadows(None if x is None else self.lights(x))
 
     def pictures(self, x: NDArray[np.float64]) -> list[NDArray[np.float32]]:
         """Each view's real picture, in linear light."""

@@ -127,9 +127,12 @@ class Search:
 
     def _annealed(self, x: Vector, stages: Sequence[float] = _SOFTNESS) -> tuple[float, Vector]:
         """A descent on a sample of the pixels with ever harder steps, and the loss at its end."""
+        # A light that starts far off would cast its shadows in the wrong places, so it has none.
+        self._objective.cast_shadows(None if stages[0] == _SOFTNESS[0] else x)
         for softness in stages:
             products = partial(self._objective.products, softness=softness, share=self._share)
             x = self._descend(x, products, 14)
+            self._objective.cast_shadows(x)
         return self._objective.products(x, 0, 4 * self._share)[-1, -1], x
 
     def _measure(self, x: Vector, softness: float = _POLISH_SOFTNESS[0]) -> Vector:
@@ -156,6 +159,7 @@ class Search:
 
     def _polish(self, x: Vector) -> None:
         """Descends on the real picture, with its smoothing and effects, by the graph's slopes."""
+        self._objective.cast_shadows(x)
         for softness in _POLISH_SOFTNESS:
             x = self._descend(x, partial(self._measure, softness=softness), 12)
             if self.history[-1] < _EXACT:
@@ -167,15 +171,10 @@ class Search:
             return
         loss, first = self._annealed(self.best)
         # A near miss is usually the answer, and refining it at once may spare the restarts.
-        is_near = loss < _NEAR and not self._variables.moves_light
-        if is_near:
+        if loss < _NEAR:
             self._polish(first)
             if self.history[-1] < _EXACT:
                 return
         x = self._explore(loss, first, restarts)
-        if self._variables.moves_light:  # So far it has cast no shadows, which cost rays.
-            for stage in (0, 1, 1, 2):
-                self._objective.cast_shadows(x)
-                _, x = self._annealed(x, _SOFTNESS[stage:][:2])
-        if x is not first or not is_near:
+        if x is not first or loss >= _NEAR:
             self._polish(x)
