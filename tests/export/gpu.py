@@ -1,6 +1,7 @@
 """Runs exported GLSL on Mesa's llvmpipe, and compiles the other languages with glslang."""
 
 import functools
+import os
 import re
 import shutil
 import subprocess
@@ -16,7 +17,12 @@ LIGHT_MEMBERS = ("direction", "color", "attenuation", "shadow")
 @functools.cache
 def context():
     moderngl = pytest.importorskip("moderngl")
-    return moderngl.create_context(standalone=True, backend="egl", require=330)
+    try:
+        return moderngl.create_context(standalone=True, backend="egl", require=330)
+    except Exception as error:  # moderngl raises nothing narrower.
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"there is no OpenGL through EGL: {error}")
 
 
 def _upload(sampler):
