@@ -86,7 +86,7 @@ class ShadowCaster {
     const std::size_t tiles = view_.grid().count();
     Field field(tiles);
     const PartKernels centres(view_, centre_shader(), Filtering::None, {}, lighting_);
-    parallel_for(tiles, 2, [&](std::size_t tile) {
+    parallel_for(tiles, 1, [&](std::size_t tile) {
       if (!pass_.tiles[tile]) return;
       field[tile] = Pool<FieldTile>::take();
       const Source source(view_, pass_, tile);
@@ -97,7 +97,7 @@ class ShadowCaster {
     });
     if (!view_.is_auto()) return field;
     const PartKernels splits(view_, split_shader(), Filtering::None, {}, lighting_);
-    parallel_for(tiles, 4, [&](std::size_t tile) {
+    parallel_for(tiles, 1, [&](std::size_t tile) {
       if (field[tile]) ray_count += vectorised([&] { return split_edges(splits, field, tile); });
     });
     return field;

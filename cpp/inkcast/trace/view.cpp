@@ -115,7 +115,7 @@ void View::refine() {
   // Neighbours read each other's centres, so tiles that gain their first hit wait until the end.
   std::vector<Pool<Tile>::Handle> gained(grid_.count());
   std::vector<Pool<Tile>::Handle>& tiles = passes_.front().tiles;
-  parallel_for(grid_.count(), 4, [&](std::size_t tile) {
+  parallel_for(grid_.count(), 1, [&](std::size_t tile) {
     const PixelMask edges = refiner.find_edges(tile);
     if (!edges.any()) return;
     if (!tiles[tile]) {
