@@ -1,7 +1,8 @@
 #include "inkcast/render/canvas.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "inkcast/core/vectorised.h"
 
 namespace inkcast {
 
@@ -53,30 +54,44 @@ LinearCanvas::LinearCanvas(const std::optional<Rgb>& background, bool /*stream*/
   if (background) background_ = {(*background)[0], (*background)[1], (*background)[2], 1};
 }
 
-void LinearCanvas::begin(const TilePlan& /*plan*/) { tile_.fill(background_); }
+void LinearCanvas::begin(const TilePlan& /*plan*/) {
+  for (int c = 0; c < 4; ++c) tile_[c].fill(background_[c]);
+}
 
 void LinearCanvas::put_runs(const float* const* rgb, std::span<const RunTarget> targets) {
-  for (std::size_t run = 0; run < targets.size(); ++run) {
-    each_bit(targets[run].lanes, [&](int lane) {
-      const std::size_t i = run * kRun + lane;
-      tile_[targets[run].pixel + lane] = {rgb[0][i], rgb[1][i], rgb[2][i], 1};
-    });
-  }
+  vectorised([&] {
+    for (std::size_t run = 0; run < targets.size(); ++run) {
+      const unsigned lanes = targets[run].lanes;
+      for (int c = 0; c < 4; ++c) {
+        float* __restrict to = &tile_[c][targets[run].pixel];
+        const float* from = rgb[c % 3] + run * kRun;
+#pragma GCC unroll 1
+        for (int i = 0; i < kRun; ++i) {
+          const float value = c < 3 ? from[i] : 1;
+          to[i] = (lanes & kLaneBits[i]) != 0 ? value : to[i];
+        }
+      }
+    }
+  });
 }
 
 void LinearCanvas::put_mixed(const TilePlan& plan, MixedColors& colors) {
-  const auto& [r, g, b] = colors.rgb;
   for (std::size_t slot = 0; slot < plan.mixed().size(); ++slot) {
-    const float alpha = std::clamp(plan.cover()[slot], background_[3], 1.0F);
-    tile_[plan.mixed()[slot]] = {r[slot], g[slot], b[slot], alpha};
+    const int pixel = plan.mixed()[slot];
+    for (int c = 0; c < 3; ++c) tile_[c][pixel] = colors.rgb[c][slot];
+    tile_[3][pixel] = std::clamp(plan.cover()[slot], background_[3], 1.0F);
   }
 }
 
 void LinearCanvas::write(const Strip& strip, Pixel* picture) const {
-  for (std::size_t y = 0; y < strip.height; ++y) {
-    std::memcpy(picture + 4 * (strip.first_pixel + y * strip.pitch), &tile_[y * kTileWidth],
-                strip.width * sizeof(Rgba));
-  }
+  vectorised([&] {
+    for (std::size_t y = 0; y < strip.height; ++y) {
+      Pixel* __restrict row = picture + 4 * (strip.first_pixel + y * strip.pitch);
+      for (std::size_t x = 0; x < strip.width; ++x) {
+        for (int c = 0; c < 4; ++c) row[4 * x + c] = tile_[c][y * kTileWidth + x];
+      }
+    }
+  });
 }
 
 void LinearCanvas::write_background(const Strip& strip, Pixel* picture) const {

@@ -60,7 +60,7 @@ class LinearCanvas {
 
  private:
   Rgba background_{};
-  Plane<Rgba> tile_;
+  alignas(64) std::array<Plane<float>, 4> tile_;
 };
 
 }  // namespace inkcast

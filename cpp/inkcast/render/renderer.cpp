@@ -5,6 +5,7 @@
 
 #include "inkcast/core/error.h"
 #include "inkcast/core/parallel.h"
+#include "inkcast/core/vectorised.h"
 #include "inkcast/render/canvas.h"
 #include "inkcast/render/frame.h"
 #include "inkcast/render/plan.h"
@@ -188,14 +189,20 @@ void develop(std::span<float> picture, const std::optional<Rgb>& background,
   const Rgb behind = background.value_or(Rgb{});
   parallel_ranges(picture.size() / 4, kTilePixels, [&](std::size_t begin, std::size_t end) {
     alignas(64) std::array<Plane<float>, 4> planes{};
-    for (std::size_t i = 0; i < end - begin; ++i) {
-      float* rgba = &picture[4 * (begin + i)];
-      const float alpha = std::clamp(rgba[3], 0.0F, 1.0F);
-      const float unmultiply = background || alpha == 0 ? 1 : 1 / alpha;
-      for (int c = 0; c < 3; ++c)
-        planes[c][i] = rgba[c] = (rgba[c] + behind[c] * (1 - alpha)) * unmultiply;
-      planes[3][i] = rgba[3] = background ? 1 : alpha;
-    }
+    vectorised([&planes, behind, opaque = background.has_value(), count = end - begin, first = &picture[4 * begin]] {
+      float* __restrict rgba = first;
+      const float least_alpha = opaque ? 1 : 0;
+      const Rgb page = behind;
+      for (std::size_t i = 0; i < count; ++i) {
+        const float alpha = std::min(std::max(rgba[4 * i + 3], 0.0F), 1.0F);
+        const float cover = std::max(alpha, least_alpha);
+        const float unmultiply = 1 / (cover > 0 ? cover : 1);
+        for (int c = 0; c < 3; ++c) {
+          planes[c][i] = rgba[4 * i + c] = (rgba[4 * i + c] + page[c] * (1 - alpha)) * unmultiply;
+        }
+        planes[3][i] = rgba[4 * i + 3] = cover;
+      }
+    });
     alignas(64) Plane<std::uint32_t> encoded;
     encode_pixels(std::array{planes[0].data(), planes[1].data(), planes[2].data()}.data(),
                   planes[3].data(), end - begin, encoded.data());
