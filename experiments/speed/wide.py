@@ -144,7 +144,9 @@ def interfaces(options):
         return prepare
 
     doors = {
-        "`render`, new camera": lambda n: lambda: ink.render(scene, LOOK, camera=new_camera(), size=n),
+        "`render`, new camera": lambda n: (
+            lambda: ink.render(scene, LOOK, camera=new_camera(), size=n)
+        ),
         "`render`, new mesh": lambda n: lambda: ink.render(mesh.replace(), LOOK, size=n),
         "`sweep` of a threshold": sweeping("edge", 0.5),
         "`sweep` of the outline's width": sweeping("width", 4),

@@ -63,6 +63,41 @@ std::vector<float> radii(const Ribbons& ribbons) {
   return reach;
 }
 
+/// Bounds on the depths at which ink still matters, for each pixel of a tile.
+struct Horizon {
+  explicit Horizon(const Tile* hits) {
+    if (hits == nullptr) {
+      front.fill(kFar);
+      back.fill(kFar);
+      return;
+    }
+    front = back = hits->depth;
+    auto next = hits->list.begin();
+    hits->listed.each([&](int pixel) {
+      unsigned solid = 0;
+      front[pixel] = kFar;
+      back[pixel] = 0;
+      for (; next != hits->list.end() && next->pixel == pixel; ++next) {
+        solid |= next->weight == 1 ? next->subsamples : 0U;
+        front[pixel] = std::min(front[pixel], next->depth);
+        back[pixel] = std::max(back[pixel], next->depth);
+      }
+      if (solid != kAllSubsamples) back[pixel] = kFar;
+    });
+  }
+
+  /// Once a pixel shows nothing but ink, only an edge that is `margin` nearer need redraw it. That
+  /// spares a fine mesh, whose edges all overlap.
+  void note(int pixel, const InkTile::Pixel& ink, float margin) {
+    const float deepest =
+        Eigen::Map<const Eigen::Array<float, kSubsamples, 1>>(ink.depth.data()).maxCoeff();
+    if (deepest + margin < front[pixel]) back[pixel] = std::min(back[pixel], deepest - 2 * margin);
+  }
+
+  alignas(64) Plane<float> front;  ///< The nearest surface.
+  Plane<float> back;               ///< Ink behind this is hidden.
+};
+
 /// An edge with round ends, in a tile's own pixel indices.
 struct Capsule {
   Capsule(const Ribbons& ribbons, std::uint32_t index, const Vec2f& origin, const Lens& lens) {
@@ -80,14 +115,17 @@ struct Capsule {
       key[k] = lens.orthographic ? edge.hits[k].depth : 1 / edge.hits[k].depth;
     }
     const float nearest = std::min(edge.hits[0].depth, edge.hits[1].depth);
-    hidden_by = shell ? nearest - kUncovers * lens.pixel_size(nearest) : 0;
+    hidden_by = shell ? nearest - kUncovers * lens.pixel_size(nearest) : -kFar;
+    thickness =
+        (kUncovers + kSetback + kLean * std::max(radius[0], radius[1])) * lens.pixel_size(nearest);
     orthographic = lens.orthographic;
     pixel = lens.pixel;
   }
 
   /// The pixels of a row, from `first` to about `last`, whose centres are within `reach` of the
   /// edge, and neither far on its wrong side nor plainly hidden.
-  std::uint64_t near_in_row(const Tile* hits, int row, int first, int last, float reach) const {
+  std::uint64_t near_in_row(const Horizon& horizon, int row, int first, int last,
+                            float reach) const {
     constexpr int kAtOnce = 8;
     const float y = static_cast<float>(row) - start.y();
     std::uint64_t found = 0;
@@ -101,11 +139,8 @@ struct Capsule {
         return std::min(reach * reach - (ox * ox + oy * oy),
                         x * outward.x() + y * outward.y() + kPixelReach) >= 0;
       });
-      if (hits != nullptr) {
-        const int at = row * kTileWidth + left;
-        near &= hits->listed.bits(at, kAtOnce) |
-                lane_mask<kAtOnce>([&](int i) { return hits->depth[at + i] >= hidden_by; });
-      }
+      const float* back = &horizon.back[row * kTileWidth + left];
+      near &= lane_mask<kAtOnce>([&](int i) { return back[i] >= hidden_by; });
       found |= std::uint64_t{near} << left;
     }
     return found;
@@ -142,6 +177,7 @@ struct Capsule {
   std::array<float, 2> radius{};
   std::array<float, 2> key{};
   float hidden_by;
+  float thickness;  ///< The range of depths that a shell takes up.
   float pixel;
   bool shell;
   bool orthographic;
@@ -169,6 +205,7 @@ void RibbonRaster::draw_edges(const Pass& pass, std::size_t tile, InkTile& ink) 
   const Subsamples dx = view_->is_auto() ? kSubsampleX : Subsamples{};
   const Subsamples dy = view_->is_auto() ? kSubsampleY : Subsamples{};
 
+  Horizon horizon(hits);
   for (const std::uint32_t index : bins_.near(tile)) {
     if (ribbons_.rule == InkRule::Dots) {
       const Eigen::Vector2i at =
@@ -196,12 +233,14 @@ void RibbonRaster::draw_edges(const Pass& pass, std::size_t tile, InkTile& ink) 
     for (int row = from.y(); row <= to.y(); ++row) {
       const std::uint64_t columns =
           (~std::uint64_t{0} >> (kTileWidth - 1 - to.x())) & (~std::uint64_t{0} << from.x());
-      for (std::uint64_t near = columns & capsule.near_in_row(hits, row, from.x(), to.x(), reach);
+      for (std::uint64_t near =
+               columns & capsule.near_in_row(horizon, row, from.x(), to.x(), reach);
            near != 0; near &= near - 1) {
         const int pixel = row * kTileWidth + std::countr_zero(near);
         const Vec2f p = Eigen::Vector2i(pixel % kTileWidth, row).cast<float>() - capsule.start;
         if (ribbons_.mask == InkMask::Anywhere) {
           capsule.draw(p.x(), p.y(), dx, dy, first_owner_ + index, touch(ink, pixel));
+          horizon.note(pixel, ink.pixels[pixel], capsule.thickness);
           continue;
         }
         const World& world = view_->world();

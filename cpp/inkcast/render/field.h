@@ -14,7 +14,10 @@ struct FieldTile {
   using Value = std::uint16_t;
   static constexpr Value kFull = 0xFFFF;
 
-  static Value encode(float share) { return static_cast<Value>(share * kFull + 0.5F); }
+  static Value encode(float share) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and this vectorises.
+    return static_cast<Value>(share * kFull + 0.5F);
+  }
   static float decode(Value value) { return static_cast<float>(value) * (1.0F / kFull); }
 
   /// A pixel with one hit that a shadow's edge crosses.

@@ -110,7 +110,7 @@ class Lowering {
 
 Expr lower_at(const Expr& graph, Triangle& triangle, const Expr& offset, const Expr& sharpness,
               bool floors) {
-  const Expr plain = Lowering(Surface::at_sample(triangle, offset), sharpness)(graph);
+  Expr plain = Lowering(Surface::at_sample(triangle, offset), sharpness)(graph);
   if (triangle.facts().filtering != Filtering::Edges) return plain;
   // A ramp as wide as the gradient is long has the variance of the pixel's box, in any direction.
   const auto over_the_sample = [&](const Expr& difference) -> NodePtr {

@@ -152,7 +152,7 @@ void TilePlan::add_listed(const Source& source, int pixel, std::span<const Liste
     const float sharpness =
         hit.subsamples == kAllSubsamples ? source.sharpness : kSubsampleSharpness;
     add_fragment(frame_->surface_of_draw[hit.draw()],
-                 {hit, source.place_of(hit), sharpness, &source,
+                 {hit.point(), source.place_of(hit), sharpness, &source,
                   static_cast<std::int32_t>(&hit - source.tile->list.data())},
                  pixel, hit.weight * shown * kShare);
   }

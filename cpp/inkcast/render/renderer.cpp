@@ -189,7 +189,8 @@ void develop(std::span<float> picture, const std::optional<Rgb>& background,
   const Rgb behind = background.value_or(Rgb{});
   parallel_ranges(picture.size() / 4, kTilePixels, [&](std::size_t begin, std::size_t end) {
     alignas(64) std::array<Plane<float>, 4> planes{};
-    vectorised([&planes, behind, opaque = background.has_value(), count = end - begin, first = &picture[4 * begin]] {
+    vectorised([&planes, behind, opaque = background.has_value(), count = end - begin,
+                first = &picture[4 * begin]] {
       float* __restrict rgba = first;
       const float least_alpha = opaque ? 1 : 0;
       const Rgb page = behind;

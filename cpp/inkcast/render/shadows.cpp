@@ -215,7 +215,8 @@ class ShadowCaster {
                           FieldTile& field) const {
     std::vector<Fragment> fragments;
     fragments.reserve(source.tile->list.size());
-    for (const ListedHit& hit : source.tile->list) fragments.push_back({hit, source.place_of(hit)});
+    for (const ListedHit& hit : source.tile->list)
+      fragments.push_back({hit.point(), source.place_of(hit)});
     Buffer<float> starts(4 * fragments.size());
     evaluate_fragments(kernels, fragments, starts);
     field.listed.assign(fragments.size(), 0);

@@ -102,7 +102,9 @@ class SoftCaster {
       field.centres[pixel] = average(tile, pixel, raw.vector(0, pixel), raw.vector(3, pixel));
     });
     std::vector<Fragment> fragments;
-    for (const ListedHit& hit : source.tile->list) fragments.push_back({hit, source.place_of(hit)});
+    fragments.reserve(source.tile->list.size());
+    for (const ListedHit& hit : source.tile->list)
+      fragments.push_back({hit.point(), source.place_of(hit)});
     Buffer<float> rows(6 * fragments.size());
     evaluate_fragments(kernels, fragments, rows);
     field.listed.clear();

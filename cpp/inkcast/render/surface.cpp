@@ -200,7 +200,7 @@ Expr Surface::tangent() {
 }
 
 Expr Surface::normal() {
-  const Expr n = input("smooth_normal");
+  Expr n = input("smooth_normal");
   if (!triangle_->facts().maps.contains("normal") || triangle_->width_of("tangent") != 4) return n;
   const Expr bump = first(input("map.normal"), 3) * 2 - 1;
   const Expr tilt = input("tangent") * bump.x() + input("bitangent") * bump.y();
@@ -215,7 +215,7 @@ Expr Surface::input(const std::string& name) {
 
 Expr Surface::make_input(const std::string& name) {
   Triangle& t = *triangle_;
-  const Expr radius = Expr::param("@radius");
+  Expr radius = Expr::param("@radius");
   const std::string rest = name.substr(name.find('.') + 1);
   if (name.starts_with("attribute.")) return attribute(rest, 0);
   if (name.starts_with("has_attribute.")) return t.width_of(rest) > 0 ? 1 : 0;

@@ -143,7 +143,7 @@ std::size_t Refiner::subsample(std::size_t tile, const PixelMask& pixels, Tile& 
           return;
         }
         for (const Sight::Layer& layer : sight.layers[lane + s]) {
-          hits.list.push_back({layer, layer.weight, pixel, bit});
+          hits.list.push_back({layer.point(), layer.weight, pixel, bit});
         }
       });
     }

@@ -62,10 +62,13 @@ void ShadowBounds::raise(const Vec3f& a, const Vec3f& b) {
 bool ShadowBounds::is_clear(const Box3f& box) const {
   const Vec2f low = box.min().head<2>();
   const Vec2f high = box.max().head<2>();
-  if (!((high - low).maxCoeff() <= 1 && low.minCoeff() >= 0 && high.maxCoeff() < static_cast<float>(side_))) {
+  if (!((high - low).maxCoeff() <= 1 && low.minCoeff() >= 0 &&
+        high.maxCoeff() < static_cast<float>(side_))) {
     return false;
   }
-  const auto top = [this](float x, float y) { return tops_[static_cast<int>(y) * side_ + static_cast<int>(x)]; };
+  const auto top = [this](float x, float y) {
+    return tops_[static_cast<int>(y) * side_ + static_cast<int>(x)];
+  };
   // The surface between two boxes may lie lower than either, by about as much as one is tall.
   return std::max({top(low.x(), low.y()), top(high.x(), low.y()), top(low.x(), high.y()),
                    top(high.x(), high.y())}) < 2 * box.min().z() - box.max().z() - 1e-4F;

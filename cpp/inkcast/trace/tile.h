@@ -75,6 +75,8 @@ struct Hit {
   static constexpr std::uint32_t kMiss = ~kFlipped;
 
   std::uint32_t draw() const { return tag & ~kFlipped; }
+  /// This, without what a derived type adds.
+  const Hit& point() const { return *this; }
 
   float depth = kFar;
   float u = 0;

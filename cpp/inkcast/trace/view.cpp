@@ -101,7 +101,7 @@ void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& 
           static_cast<std::uint16_t>(corner_of(block) + lane / kBlock * kTileWidth + lane % kBlock);
       hits.listed.set(pixel);
       for (const Sight::Layer& layer : sight.layers[lane]) {
-        hits.list.push_back({layer, layer.weight, pixel, kAllSubsamples});
+        hits.list.push_back({layer.point(), layer.weight, pixel, kAllSubsamples});
       }
     });
   }

@@ -49,5 +49,4 @@ def false_color(name: str, values: NDArray[Any], mask: NDArray[np.bool_]) -> NDA
         low, high = np.percentile(planes[mask], [1, 99], axis=0) if mask.any() else (0, 1)
         planes = np.where(high > low, (planes - low) / np.maximum(high - low, 1e-30), 0.5)
         rgb = planes[..., [0, 0, 0] if planes.shape[2] == 1 else [0, 1, -1]]
-    rgba = np.dstack([np.clip(rgb, 0, 1), mask])
-    return np.rint(255 * rgba).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.dstack([np.clip(rgb, 0, 1), mask])), np.uint8)
