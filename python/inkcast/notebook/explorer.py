@@ -235,7 +235,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             "background": "white",
         }
         usual |= {"size": (512, 512), "samples": "auto"}
-        given = {k: v for k, v in options.items() if not np.array_equal(v, usual.get(k))}
+        given = {k: v for k, v in options.items() if not np.array_equal(v, usual.get(k, ()))}
         arguments = "".join(f"    {k}={value_source(v)},\n" for k, v in given.items())
         styles = "".join(f"{name} = {self._source(name)}\n" for name in self._first)
         return f"{styles}ink.render(\n    scene,\n    style,\n{arguments})"
