@@ -2,6 +2,10 @@
 
 #include <pybind11/pybind11.h>
 
+#include <exception>
+#include <new>
+#include <utility>
+
 namespace inkcast {
 
 void bind_io(pybind11::module_ m);
@@ -18,6 +22,15 @@ void bind_fit(pybind11::module_ m);
 
 PYBIND11_MODULE(_core, m) {
   m.doc() = "The C++ core of inkcast.";
+  pybind11::register_local_exception_translator([](std::exception_ptr error) {
+    try {
+      if (error) std::rethrow_exception(std::move(error));
+    } catch (const std::bad_alloc&) {
+      PyErr_SetString(PyExc_MemoryError,
+                      "there is not enough memory: use a smaller size, fewer samples or a smaller "
+                      "model, or raise the process's limit");
+    }
+  });
   inkcast::bind_io(m.def_submodule("io"));
   inkcast::bind_assimp(m.def_submodule("assimp"));
   inkcast::bind_scene(m.def_submodule("scene"));

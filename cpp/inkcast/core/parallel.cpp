@@ -1,10 +1,12 @@
 #include "inkcast/core/parallel.h"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
@@ -15,6 +17,7 @@
 #include <cstdlib>
 #include <exception>
 #include <mutex>
+#include <new>
 #include <thread>
 #include <utility>
 
@@ -54,11 +57,20 @@ class FlushSubnormals {
 #endif
 };
 
+/// A thread's first exception allocates the C++ runtime's thread-local data, and glibc aborts if it
+/// cannot. So that must happen before a bad_alloc is thrown.
+void prepare_to_throw() {
+  [[maybe_unused]] const std::exception_ptr none = std::current_exception();
+}
+
 /// Counts the workers inside an arena.
 class Headcount : public tbb::task_scheduler_observer {
  public:
   explicit Headcount(tbb::task_arena& arena) : task_scheduler_observer(arena) { observe(true); }
-  void on_scheduler_entry(bool worker) override { workers += worker ? 1 : 0; }
+  void on_scheduler_entry(bool worker) override {
+    prepare_to_throw();
+    workers += worker ? 1 : 0;
+  }
   void on_scheduler_exit(bool worker) override { workers -= worker ? 1 : 0; }
   std::atomic<int> workers = 0;
 };
@@ -91,6 +103,18 @@ Arenas& arenas() {
   return *instance;
 }
 
+/// TBB never replaces a worker that it could not start, so this fails before TBB can.
+void require_room_for_stacks(int threads) {
+  static std::atomic<bool> passed = false;
+  if (passed) return;
+  using Control = tbb::global_control;
+  const std::size_t bytes = 2 * Control::active_value(Control::thread_stack_size) * threads;
+  void* room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) throw std::bad_alloc();
+  munmap(room, bytes);
+  passed = true;
+}
+
 }  // namespace
 
 int thread_count() { return arenas().forked ? 1 : arenas().threads; }
@@ -102,6 +126,7 @@ void in_arena(const std::function<void()>& work) {
     all.solitary.execute(work);
     return;
   }
+  require_room_for_stacks(all.threads);
   // Isolation keeps a waiting thread out of unrelated tasks, which might want a lock that it holds.
   all.shared.execute([&work] { tbb::this_task_arena::isolate(work); });
 }
@@ -139,7 +164,9 @@ void parallel_ranges(std::size_t count, std::size_t grain,
 InterruptScope::InterruptScope(std::function<void()> check)
     : check_(std::move(check)),
       outer_(std::exchange(current_scope, this)),
-      next_check_(now() + kCheckInterval) {}
+      next_check_(now() + kCheckInterval) {
+  prepare_to_throw();
+}
 
 InterruptScope::~InterruptScope() { current_scope = outer_; }
 

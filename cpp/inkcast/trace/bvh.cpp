@@ -54,8 +54,10 @@ void commit(RTCScene scene) {
     return !state.stopped;
   };
   rtcSetSceneProgressMonitorFunction(scene, proceed, &watch);
-  RTCError status = RTC_ERROR_NONE;
+  // Errors are kept for each thread, and a full arena builds on another than the one that attached.
+  RTCError status = rtcGetDeviceError(embree_device());
   in_arena([&] {
+    if (status != RTC_ERROR_NONE) return;
     rtcCommitScene(scene);
     status = rtcGetDeviceError(embree_device());
   });

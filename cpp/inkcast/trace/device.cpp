@@ -1,5 +1,6 @@
 #include "inkcast/trace/device.h"
 
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -15,6 +16,7 @@ RTCDevice embree_device() {
     if (!limit.empty()) config += ",max_isa=" + (limit == "sse4" ? "sse4.2" : limit);
     RTCDevice made = rtcNewDevice(config.c_str());
     if (made == nullptr) {
+      if (rtcGetDeviceError(nullptr) == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
       throw std::runtime_error(std::string("Embree did not start: ") +
                                rtcGetDeviceLastErrorMessage(nullptr));
     }
