@@ -141,6 +141,9 @@ void bind_scene(py::module_ m) {
            "kind"_a, "place"_a, "radius"_a, "color"_a, "shadows"_a, "reach"_a = 1, "range"_a = 0,
            "decay"_a = 0, "axis"_a = std::array<float, 3>{}, "cos_inner"_a = 1, "cos_outer"_a = 0);
 
+  m.attr("MAX_TRIANGLES") = Mesh::kMaxTriangles;
+  m.attr("MAX_DRAWS") = World::kMaxDraws;
+  m.attr("MAX_TEXTURE_SIDE") = Texture::kMaxSide;
   m.def("thread_count", thread_count).def("packet_width", packet_width);
 }
 

@@ -3,6 +3,10 @@ from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike, NDArray
 
+MAX_TRIANGLES: int
+MAX_DRAWS: int
+MAX_TEXTURE_SIDE: int
+
 class Texture:
     def __init__(
         self, rgba: NDArray[Any], srgb: bool, nearest: bool, wrap_u: int, wrap_v: int, /

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from inkcast._core.scene import MAX_TRIANGLES
 from inkcast.color import as_color, to_linear
 from inkcast.scene.attribute import DOMAINS, Attribute, checked_indices, frozen, numbers
 from inkcast.scene.material import Material
@@ -53,6 +54,8 @@ def _checked_vertices(vertices: ArrayLike, copy: bool) -> NDArray[Any]:
     points = numbers(vertices, "vertices")
     if points.ndim != 2 or points.shape[1] != 3 or not len(points):
         raise ValueError(f"vertices must have shape (V, 3) with V > 0, got {points.shape}")
+    if len(points) > 3 * MAX_TRIANGLES:
+        raise ValueError(f"vertices has {len(points):,} rows; the limit is {3 * MAX_TRIANGLES:,}")
     _require_finite(points, "vertices")
     if points.dtype == np.float32:
         return frozen(points, np.float32, copy)
@@ -112,6 +115,8 @@ class Mesh:
             raise ValueError("faces is empty: a mesh needs at least one triangle")
         if triangles.ndim != 2 or triangles.shape[1] != 3:
             raise ValueError(f"faces must be triangles, of shape (F, 3), got {triangles.shape}")
+        if len(triangles) > MAX_TRIANGLES:
+            raise ValueError(f"faces has {len(triangles):,} rows; the limit is {MAX_TRIANGLES:,}")
         self._faces = checked_indices(triangles, len(self._vertices), "faces", "vertices", copy)
 
         self._attributes: dict[str, Attribute] = {}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from inkcast._core.scene import MAX_DRAWS
 from inkcast.scene.attribute import frozen, numbers
 from inkcast.scene.material import Material
 from inkcast.scene.mesh import Mesh, box_of, next_version
@@ -78,12 +79,16 @@ class Scene:
         `transform` is a 4x4 matrix acting on columns. A mesh added many times is stored once.
         """
         matrix = _checked_transform(transform)
+        parts = () if isinstance(mesh, Mesh) else as_scene(mesh).instances
+        count = len(self._instances) + (len(parts) or 1)
+        if count > MAX_DRAWS:
+            raise ValueError(f"the scene would have {count:,} objects; the limit is {MAX_DRAWS:,}")
         if isinstance(mesh, Mesh):
             added = [Instance(mesh, matrix, mesh.name)]
         else:
             added = [
                 part._replace(transform=frozen(matrix @ part.transform, np.float64))
-                for part in as_scene(mesh).instances
+                for part in parts
             ]
         for instance in added:
             self._instances.append(instance if name is None else instance._replace(name=str(name)))

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from inkcast._core.scene import MAX_TEXTURE_SIDE
+
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
@@ -26,6 +28,11 @@ def _to_rgba(array: NDArray[Any], label: str) -> NDArray[Any]:
         raise ValueError(
             f"{label} must be a path, an image file's bytes, or numbers of shape (H, W) or "
             f"(H, W, 1 to 4); got {array.dtype} of shape {array.shape}"
+        )
+    if max(array.shape[:2]) > MAX_TEXTURE_SIDE:
+        raise ValueError(
+            f"{label} is {array.shape[1]}x{array.shape[0]}; "
+            f"the limit is {MAX_TEXTURE_SIDE:,} pixels a side"
         )
     if array.dtype == np.uint16:
         array = array / np.float32(65535)
