@@ -31,7 +31,7 @@ target_link_libraries(inkcast PUBLIC ${INKCAST_LIBRARIES} Threads::Threads)
 target_compile_options(inkcast PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off)
 
 if(INKCAST_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
   target_compile_options(inkcast PUBLIC ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
   target_link_options(inkcast PUBLIC ${sanitizers})
   # The evaluator is thousands of inlined SIMD wrappers, on which these checks take GCC minutes.

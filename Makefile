@@ -63,7 +63,7 @@ PRELOAD = $(foreach library,libasan.so libstdc++.so,$(shell $(CXX) -print-file-n
 sanitize:
 	$(MAKE) test VENV=build/sanitize/venv BUILD=build/sanitize/cmake ARGS="--capture=sys $(ARGS)" \
 	  SETTINGS="-Ccmake.define.INKCAST_SANITIZE=ON -Cinstall.strip=false" \
-	  RUN="LD_PRELOAD='$(PRELOAD)' UBSAN_OPTIONS=print_stacktrace=1 \
+	  RUN="LD_PRELOAD='$(PRELOAD)' UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
 	    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1"
 
 clean:

@@ -61,6 +61,7 @@ def test_an_interrupt_stops_native_work_and_leaves_the_process_usable(tmp_path):
             return x
 
         expected = picture()
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
         view = ink.trace(ink.shapes.sphere(), size=1024, samples=16)
         style = slow()
         styles = [style.replace(x=float(k)) for k in range(20000)]
