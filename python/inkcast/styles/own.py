@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from inkcast import sl
-from inkcast.outlines import hull
+from inkcast.outlines.hull import hull
 from inkcast.scene.material import Material
 from inkcast.scene.scene import as_scene
 from inkcast.shading.inputs import Inputs
