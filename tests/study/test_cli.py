@@ -34,8 +34,13 @@ def test_render_and_again_from_its_picture(run, capsys):
 
 
 def test_sweep_and_compare(run, capsys):
-    assert run("sweep ball.obj -a bands=2:4:3 -a 'color=red,(0,0.5,1)' --size 24 -o a.zarr") == 0
-    assert ink.open_sweep("a.zarr").axes == {"bands": [2, 3, 4], "color": ["red", "(0, 0.5, 1)"]}
+    assert (
+        run("sweep ball.obj -a bands=2:4:3 -a 'toon.color=red,(0,0.5,1)' --size 24 -o a.zarr") == 0
+    )
+    assert ink.open_sweep("a.zarr").axes == {
+        "bands": [2, 3, 4],
+        "toon.color": ["red", "(0, 0.5, 1)"],
+    }
     assert run("info a.zarr") == 0 and "6 of 6" in capsys.readouterr().out
     line = "compare shapes.torus -s gooch -s 'two=toon(bands=2)' --size 24 --reference gooch"
     assert run(f"{line} --metrics m.csv -o a.pdf") == 0
