@@ -108,3 +108,11 @@ def test_a_view_outlives_edits_and_pickles():
 def test_an_unknown_buffer_names_the_nearest():
     with pytest.raises(KeyError, match="did you mean 'normal'"):
         ink.trace(ink.shapes.cube(), size=8)["normals"]
+
+
+def test_a_shader_may_return_the_meshs_colours_but_no_alpha_of_its_own():
+    view = ink.trace(quad(-2, 2, -2, 2, colors=[(0.1, 0.2, 0.3)] * 4), camera=FRONT, size=4)
+    image = view.shade(ink.shader(lambda s: s.color)())
+    np.testing.assert_allclose(image.linear[0, 0], (0.1, 0.2, 0.3, 1), rtol=1e-5)
+    with pytest.raises(ValueError, match="must be a vec3"):
+        view.shade(ink.shader(lambda s: sl.vec4(s.albedo, 0.5))())

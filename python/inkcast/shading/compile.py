@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from inkcast._core.expr import Expr
+from inkcast._core.expr import Expr, to_rows
 from inkcast.scene.texture import Texture
 from inkcast.shading.inputs import INPUTS
 from inkcast.shading.layer import Layer
@@ -46,7 +46,13 @@ class Graphs:
 def _as_rgb(result: Any, layer: Layer) -> Expr:
     if result is None:
         raise TypeError(f"{layer.name} returned nothing; end it with `return` and a colour")
-    return Expr(result).sized(3, f"the colour that {layer.name} returns")
+    color = Expr(result)
+    if color.size == 4:
+        # Mesh colours and textures may be returned as they are read. An alpha of the shader's own
+        # would be lost, since only materials are translucent.
+        rows, (alpha,) = to_rows(color.a)
+        color = color.rgb if rows[alpha][0] in ("input", "channel") else color
+    return color.sized(3, f"the colour that {layer.name} returns")
 
 
 def _trace(layers: Sequence[Layer], offers: frozenset[tuple[str, str, int]] | None) -> Graphs:

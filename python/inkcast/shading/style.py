@@ -65,6 +65,12 @@ class Params(dict[str, Any]):
         super().__init__(values)
         self._style = style
 
+    def __contains__(self, key: object) -> bool:
+        return key in self._style._index
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
     def __missing__(self, key: str) -> Any:
         try:
             place = self._style.find(key)[0]
