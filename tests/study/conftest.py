@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import numpy as np
@@ -30,11 +31,14 @@ def browser():
         pytest.skip("chromium is not installed")
     from playwright.sync_api import sync_playwright
 
+    # Chromium never starts under the sanitizer that `make sanitize` preloads.
+    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+
     # Playwright keeps an event loop running in this thread, so it is stopped after each test.
     class Browser:
         def __enter__(self):
             self.driver = sync_playwright().start()
-            self.browser = self.driver.chromium.launch(executable_path=chromium)
+            self.browser = self.driver.chromium.launch(executable_path=chromium, env=environment)
             return self.browser.new_page(viewport={"width": 1400, "height": 1100})
 
         def __exit__(self, *error):
