@@ -184,6 +184,17 @@ def small(options):
     table("64×64", ["ms"], rows)
 
 
+def curvature(options):
+    """The costliest line kinds of the main benchmark's medium mesh, beside its finished frame."""
+    bunny = ink.load(ASSETS / "classic/stanford-bunny.obj")
+    jobs = {"suggestive": ink.lines, "apparent_ridge": ink.lines, LOOK: ink.render}
+    times = [
+        milliseconds(lambda w=what, d=draw: d(bunny, w, camera=new_camera(), size=1024), 0.3)
+        for what, draw in jobs.items()
+    ]
+    table("1024×1024", ["suggestive", "apparent_ridge", "finished frame"], [("The bunny", times)])
+
+
 def growth(options):
     """Each row does ten times the work in its second column."""
 
@@ -205,7 +216,9 @@ def growth(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (layers, interfaces, readers, small, growth)}
+    parts = {
+        part.__name__: part for part in (layers, interfaces, readers, small, curvature, growth)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[256, 1024, 4096])
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

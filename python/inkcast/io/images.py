@@ -93,7 +93,12 @@ def _write_with_oiio(
 
     is_jpeg = suffix in (".jpg", ".jpeg")
     if is_jpeg and pixels.shape[2] == 4:
-        pixels = _as_bytes(_premultiplied(pixels)[..., :3] + (1 - pixels[..., 3:] / 255))
+        alpha, over_white = pixels[..., 3], pixels[..., :3].copy()
+        over_white[alpha == 0] = 255
+        partial = (alpha > 0) & (alpha < 255)
+        edge = _premultiplied(pixels[partial][None])
+        over_white[partial] = _as_bytes(edge[..., :3] + (1 - edge[..., 3:]))[0]
+        pixels = over_white
     height, width, channels = pixels.shape
     spec = oiio.ImageSpec(width, height, channels, oiio.UINT8)
     spec.attribute("oiio:UnassociatedAlpha", 1)
