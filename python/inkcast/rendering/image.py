@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 RECIPE_KEY = "inkcast"
+RECIPE_VERSION = 1
 
 
 class Origin(Protocol):

@@ -14,7 +14,7 @@ from inkcast._core.expr import Expr
 from inkcast.checks import nearest, whole
 from inkcast.color import RGB, as_color
 from inkcast.rendering.buffers import ID_BUFFERS, NO_ID, SHADED_BUFFERS, false_color
-from inkcast.rendering.image import Image
+from inkcast.rendering.image import RECIPE_VERSION, Image
 from inkcast.rendering.jobs import ONE_LOOK, Staging, job_of, native_look
 from inkcast.rendering.looks import Casting, cast
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera, checked_size, resolve
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
-_RECIPE_VERSION = 1
 # Variants are shaded in groups of about this many pixels, between reports of progress.
 _PIXELS_AT_ONCE = 1 << 28
 _VARIANTS_AT_ONCE = 1024
@@ -239,7 +238,7 @@ class _Origin:
         except (TypeError, ValueError):  # It holds Python code or objects: name its layers.
             style = " + ".join(layer.name for layer in self._style.layers)
         return {
-            "version": _RECIPE_VERSION,
+            "version": RECIPE_VERSION,
             "style": style,
             "camera": self._camera.to_dict(),
             "lights": [light.to_dict() for light in self._staging.lights],

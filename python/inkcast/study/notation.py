@@ -17,7 +17,7 @@ from inkcast.checks import nearest
 from inkcast.color import srgb
 from inkcast.io.images import read_metadata
 from inkcast.ramp import Ramp
-from inkcast.rendering.image import RECIPE_KEY
+from inkcast.rendering.image import RECIPE_KEY, RECIPE_VERSION
 from inkcast.scene.camera import Camera
 from inkcast.scene.lights import Ambient, Light, PointLight, SpotLight, Sun
 from inkcast.scene.texture import Texture
@@ -27,7 +27,6 @@ from inkcast.shading.style import Style, per_material, per_object
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".exr", ".tga", ".bmp")
 STYLE_SUFFIXES = (".json", ".png", ".exr")
-_RECIPE_VERSION = 1
 _MAX_TEXT = 100_000
 _WORDS = {"true": True, "false": False, "none": None}
 
@@ -39,10 +38,10 @@ def load_recipe(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"{path} carries no recipe; Image.save puts one in a PNG or an EXR")
     try:
         data = json.loads(text)
-        if data["version"] != _RECIPE_VERSION:
+        if data["version"] != RECIPE_VERSION:
             raise ValueError(
                 f"{path} has recipe version {data['version']}; "
-                f"this release of inkcast reads version {_RECIPE_VERSION}"
+                f"this release of inkcast reads version {RECIPE_VERSION}"
             )
         if isinstance(data["style"], str):
             raise ValueError(
