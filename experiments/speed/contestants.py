@@ -82,6 +82,8 @@ class Contestants:
         if name == "gl":
             # Neither vector width wins every row. The driver is named in case there is a GPU.
             isolated |= {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
+            # Two Mesas that start together race to make a folder of their own, unless given one.
+            isolated |= {"XDG_RUNTIME_DIR": str(CACHE)}
             widths = ["256"] if self.avx2 else ["256", "512"]
             return [python_of("mesa"), script], {
                 f"{bits} bits": isolated | {"LP_NATIVE_VECTOR_WIDTH": bits} for bits in widths
