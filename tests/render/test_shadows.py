@@ -22,7 +22,8 @@ def test_a_ball_casts_its_analytic_shadow(samples):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_skipping_rays_in_clear_patches_changes_nothing(seed):
+@pytest.mark.parametrize("lamp_at", [None, 0.3, 1.5, 40])
+def test_skipping_rays_in_clear_patches_changes_nothing(seed, lamp_at):
     """A plain View casts every centre's ray; an automatic one infers most."""
     rng = np.random.default_rng(seed)
     scene = ink.Scene([ink.shapes.trefoil(), quad(-2, 2, -2, 2, z=-0.2)])
@@ -30,10 +31,29 @@ def test_skipping_rays_in_clear_patches_changes_nothing(seed):
         scene.add(
             ink.shapes.cube(), moved(*rng.uniform(-1, 1, 3), scale=rng.uniform(0.003, 0.2, 3))
         )
-    sun = ink.Sun((*rng.normal(size=2), 1))
+    way = np.array([*rng.normal(size=2), 1])
+    light = ink.PointLight(way * lamp_at) if lamp_at else ink.Sun(way)
     auto, plain = (ink.trace(scene, camera=FRONT, size=400, samples=n) for n in ("auto", 1))
-    values = [view.evaluate(lambda s: s.light.shadow, lights=sun) for view in (auto, plain)]
+    values = [view.evaluate(lambda s: s.light.shadow, lights=light) for view in (auto, plain)]
     assert np.array_equal(*values) and 0.02 < (values[0] == 0).mean() < 0.9
+    assert auto.stats["shadow_rays"] < 0.8 * plain.stats["shadow_rays"]
+
+
+@pytest.mark.parametrize("light", [ink.Sun((0, 0, 1)), ink.PointLight((0, 0, 12))])
+@pytest.mark.parametrize("slit", [False, True])
+@pytest.mark.parametrize("upright", [False, True])
+@pytest.mark.parametrize("place", [101, 128])
+def test_a_shadow_or_slit_that_passes_between_the_centres_shows(light, slit, upright, place):
+    """It is half a pixel wide, along the line between two pixels: within a tile, or between two."""
+    x = centres(256)[0][0]
+    pixel = x[1] - x[0]
+    shrink = 0.5 if isinstance(light, ink.PointLight) else 1
+    low, high = (x[place] - np.array([0.75, 0.25]) * pixel) * shrink
+    spans = [(-2, low), (high, 2)] if slit else [(low, high)]
+    casters = [quad(a, b, -2, 2, z=6) if upright else quad(-2, 2, -b, -a, z=6) for a, b in spans]
+    lit = lit_share(ink.Scene([quad(-2, 2, -2, 2), *casters]), light, size=256)[..., 0]
+    widths = (lit if slit else 1 - lit).sum(axis=1 if upright else 0)
+    np.testing.assert_allclose(widths, 0.5, atol=0.01)
 
 
 @pytest.mark.parametrize("elevation", [1, 10, 80])

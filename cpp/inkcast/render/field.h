@@ -37,6 +37,7 @@ struct FieldTile {
   PixelMask split;
   std::vector<Split> splits;  ///< In their pixels' order.
   PixelMask facing;           ///< The centres that face the light.
+  PixelMask thin;             ///< Those beside which a shadow, or a slit in one, may slip through.
 };
 
 /// One entry for each tile of a pass; null where the pass's is.

@@ -8,7 +8,7 @@
 #include "inkcast/expr/functions.h"
 #include "inkcast/render/batch.h"
 #include "inkcast/trace/blocks.h"
-#include "inkcast/trace/shadow_bounds.h"
+#include "inkcast/trace/shadow_edges.h"
 
 namespace inkcast {
 namespace {
@@ -75,10 +75,9 @@ class ShadowCaster {
     // Only an automatic View knows where its surfaces break. Finding the silhouettes pays if there
     // are far more pixels than silhouette edges.
     const Lens& lens = view.lens();
-    if (is_sun_ && view.is_auto() && view.world().opaque() &&
-        view.silhouettes().size() * 16 < view.ray_count()) {
-      bounds_.emplace(view.world(), aim_,
-                      1.5F * kBlock * lens.pixel_size(std::max(lens.depth(Vec3f::Zero()), 0.1F)));
+    if (view.is_auto() && view.silhouettes().size() * 4 < view.ray_count()) {
+      edges_.emplace(view.world(), Vec4f(aim_.x(), aim_.y(), aim_.z(), is_sun_ ? 0 : 1),
+                     lens.pixel_size(std::max(lens.depth(Vec3f::Zero()), 0.1F)));
     }
   }
 
@@ -134,7 +133,11 @@ class ShadowCaster {
       field.facing.rows[y] = row_mask([&](int x) { return planes[3][y * kTileWidth + x] > 0; });
     }
     std::size_t count = 0;
-    const std::uint64_t settled = bounds_ ? cast_patches(*source.tile, planes, field, count) : 0;
+    const PixelMask whole = field.facing.without(source.tile->listed).without(source.tile->broken);
+    const auto overhead =
+        edges_ ? edges_->over(std::span(planes).first<3>(), whole) : ShadowEdges::Overhead{};
+    const std::uint64_t settled =
+        view_.world().opaque() ? cast_patches(overhead.clear, planes, field, count) : 0;
     for (int block = 0; block < kBlocks; ++block) {
       if ((settled >> block & 1U) != 0) continue;
       Bundle bundle;
@@ -142,48 +145,20 @@ class ShadowCaster {
       for (int axis = 0; axis < 3; ++axis) bundle.origin[axis] = read_block(planes[axis], block);
       write_block(reach_light(bundle, count), block, field.centres);
     }
+    field.thin = overhead.enclosed;
+    overhead.touched.each([&](int pixel) {
+      if (field.centres[pixel] != 0) field.thin.set(pixel);
+    });
     return count;
   }
 
-  /// The blocks that show one unbroken surface, facing the light, with no shadow's edge on it.
-  std::uint64_t clear_blocks(const Tile& tile, const Departures& planes,
-                             const FieldTile& field) const {
-    const PixelMask whole = field.facing.without(tile.listed);
-    const auto& to_sun = bounds_->to_sun();
-    std::uint64_t clear = 0;
-    for (int top = 0; top < kTileHeight; top += kBlock) {
-      // Each column's extent within this row of blocks, in the sun's space.
-      std::array<std::array<float, kTileWidth>, 3> low;
-      std::array<std::array<float, kTileWidth>, 3> high;
-      for (int k = 0; k < 3; ++k) {
-        const Vec4f row = to_sun.matrix().row(k);
-        for (int x = 0; x < kTileWidth; ++x) {
-          const auto at = [&](int y) {
-            const int i = (top + y) * kTileWidth + x;
-            return row[0] * planes[0][i] + row[1] * planes[1][i] + row[2] * planes[2][i] + row[3];
-          };
-          low[k][x] = std::min(std::min(at(0), at(1)), std::min(at(2), at(3)));
-          high[k][x] = std::max(std::max(at(0), at(1)), std::max(at(2), at(3)));
-        }
-      }
-      for (int left = 0; left < kTileWidth; left += kBlock) {
-        const int block = top / kBlock * kBlocksAcross + left / kBlock;
-        if (block_bits(whole, block) != kWholeBlock) continue;
-        Box3f box;
-        for (int k = 0; k < 3; ++k) {
-          box.min()[k] = Vec4f(&low[k][left]).minCoeff();
-          box.max()[k] = Vec4f(&high[k][left]).maxCoeff();
-        }
-        if (bounds_->is_clear(box)) clear |= std::uint64_t{1} << block;
-      }
-    }
-    return clear;
-  }
-
   /// Settles each connected patch of clear blocks whose first and last corners agree.
-  std::uint64_t cast_patches(const Tile& tile, const Departures& planes, FieldTile& field,
+  std::uint64_t cast_patches(const PixelMask& clear, const Departures& planes, FieldTile& field,
                              std::size_t& count) const {
-    std::uint64_t left = clear_blocks(tile, planes, field);
+    std::uint64_t left = 0;
+    for (int block = 0; block < kBlocks; ++block) {
+      left |= static_cast<std::uint64_t>(block_bits(clear, block) == kWholeBlock) << block;
+    }
     std::array<std::uint64_t, kBundle / 2> patches{};
     Bundle bundle{};
     for (std::size_t k = 0; k < patches.size() && left != 0; ++k) {
@@ -237,8 +212,8 @@ class ShadowCaster {
     return count;
   }
 
-  /// The centres whose value differs from a neighbour's, and those of them that are near a cast
-  /// shadow, as opposed to just the terminator.
+  /// The centres whose value differs from a neighbour's or that a thin shadow passes, and those of
+  /// them that are near a cast shadow, as opposed to just the terminator.
   std::pair<PixelMask, PixelMask> find_edges(const Field& field, std::size_t tile) const {
     const TileGrid& grid = view_.grid();
     const Bordered<FieldTile::Value> values(
@@ -265,7 +240,7 @@ class ShadowCaster {
           cast.set(pixel);
       }
     });
-    return {edges, cast};
+    return {edges |= field[tile]->thin, cast |= field[tile]->thin};
   }
 
   std::size_t split_edges(const PartKernels& kernels, const Field& field, std::size_t tile) const {
@@ -322,7 +297,7 @@ class ShadowCaster {
   bool is_sun_;
   Vec3f aim_;
   Lighting lighting_;
-  std::optional<ShadowBounds> bounds_;
+  std::optional<ShadowEdges> edges_;
 };
 
 }  // namespace

@@ -87,58 +87,68 @@ void Rays::look(const Lens& lens, const Lanes<float>& x, const Lanes<float>& y, 
 /// Nearly every ray ends on the front of an opaque face, and that needs no filter. Returns the
 /// rest.
 unsigned Rays::glance(const Bundle& bundle, Sight& sight) const {
-  sight.depth.fill(kFar);
-  sight.tag.fill(Hit::kMiss);
-  sight.hit = sight.layered = 0;
-  unsigned doubtful = 0;
+  alignas(64) Lanes<std::uint32_t> objects;
+  alignas(64) Lanes<float> depths{};
+  alignas(64) std::array<Lanes<float>, 3> normals{};
+  objects.fill(RTC_INVALID_GEOMETRY_ID);
   RTCIntersectArguments arguments;
   rtcInitIntersectArguments(&arguments);
   arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   for_packets(bundle, [&]<int N>(Packet<N>& packet, int first) {
     packet.intersect(scene_, &arguments);
-    const auto& ray = packet.ray;
     const auto& hit = packet.hit;
-    unsigned left = lane_mask<N>([&](int i) { return hit.geomID[i] != RTC_INVALID_GEOMETRY_ID; });
-    if (left == 0) return;
-    std::memcpy(&sight.u[first], hit.u, sizeof hit.u);
-    std::memcpy(&sight.v[first], hit.v, sizeof hit.v);
-    std::memcpy(&sight.face[first], hit.primID, sizeof hit.primID);
-    while (left != 0) {  // Once for each object in the packet.
-      const std::uint32_t instance = hit.instID[0][std::countr_zero(left)];
-      const std::uint32_t geometry = hit.geomID[std::countr_zero(left)];
-      const Target met = target(instance, geometry);
-      const unsigned lanes = lane_mask<N>(
-          [&](int i) { return ((hit.instID[0][i] ^ instance) | (hit.geomID[i] ^ geometry)) == 0; });
-      left &= ~lanes;
-      const auto& m = met.to_hit_space;
-      unsigned clear =
-          lanes & lane_mask<N>([&](int i) {
-            const auto aim = [&](int k) {
-              return m(k, 0) * ray.dir_x[i] + m(k, 1) * ray.dir_y[i] + m(k, 2) * ray.dir_z[i];
-            };
-            return hit.Ng_x[i] * aim(0) + hit.Ng_y[i] * aim(1) + hit.Ng_z[i] * aim(2) <= 0;
-          });
-      std::array<std::uint32_t, N> tags;
-      tags.fill(met.first_draw);
-      each_bit(met.uniform ? 0 : clear, [&](int i) {
-        tags[i] = met.tag(hit.primID[i], false);
-        const std::uint32_t draw = tags[i] & ~Hit::kFlipped;
-        if (!met.opaque && world_.alpha(draw, hit.primID[i], hit.u[i], hit.v[i]) < 1)
-          clear &= ~(1U << i);
-      });
+    const auto keep = [first](const auto& from, auto& lanes) {
+      std::memcpy(&lanes[first], from, sizeof from);
+    };
+    keep(hit.u, sight.u);
+    keep(hit.v, sight.v);
+    keep(hit.primID, sight.face);
+    keep(packet.ray.tfar, depths);
+    keep(hit.Ng_x, normals[0]);
+    keep(hit.Ng_y, normals[1]);
+    keep(hit.Ng_z, normals[2]);
 #pragma GCC unroll 1
-      for (int i = 0; i < N; ++i) {
-        const bool taken = (clear & kLaneBits[i]) != 0;
-        const float depth = ray.tfar[i];
-        const std::uint32_t tag = tags[i];
-        sight.depth[first + i] = taken ? depth : sight.depth[first + i];
-        sight.tag[first + i] = taken ? tag : sight.tag[first + i];
-      }
-      sight.hit |= clear << first;
-      doubtful |= (lanes & ~clear) << first;
-    }
+    for (int i = 0; i < N; ++i)
+      objects[first + i] = World::object_of(hit.instID[0][i], hit.geomID[i]);
   });
-  return doubtful;
+
+  alignas(64) Lanes<std::uint32_t> tags{};
+  const unsigned any = lane_mask([&](int i) { return objects[i] != RTC_INVALID_GEOMETRY_ID; });
+  unsigned clear = 0;
+  for (unsigned left = any; left != 0;) {  // Once for each object in the bundle.
+    const std::uint32_t object = objects[std::countr_zero(left)];
+    const Target& met = targets_[object];
+    const unsigned lanes = lane_mask([&](int i) { return objects[i] == object; });
+    left &= ~lanes;
+    const Mat3f m = met.to_hit_space;
+    clear |= lanes & lane_mask([&](int i) {
+               const auto& [x, y, z] = bundle.direction;
+               const auto along = [&](int k) {
+                 return normals[k][i] * (m(k, 0) * x[i] + m(k, 1) * y[i] + m(k, 2) * z[i]);
+               };
+               return along(0) + along(1) + along(2) <= 0;
+             });
+#pragma GCC unroll 1
+    for (int i = 0; i < kBundle; ++i) tags[i] |= objects[i] == object ? met.first_draw : 0;
+    each_bit(met.uniform ? 0 : lanes & clear, [&](int i) {
+      const std::uint32_t face = sight.face[i];
+      const std::uint32_t tag = met.tag(face, false);
+      if (tag != met.first_draw) tags[i] = tag;  // A needless store would stall the next load.
+      if (!met.opaque && world_.alpha(tag & ~Hit::kFlipped, face, sight.u[i], sight.v[i]) < 1)
+        clear &= ~(1U << i);
+    });
+  }
+#pragma GCC unroll 1
+  for (int i = 0; i < kBundle; ++i) {
+    const bool taken = (clear & kLaneBits[i]) != 0;
+    const float depth = depths[i];
+    const std::uint32_t tag = tags[i];
+    sight.depth[i] = taken ? depth : kFar;
+    sight.tag[i] = taken ? tag : Hit::kMiss;
+  }
+  sight.hit = clear;
+  sight.layered = 0;
+  return any & ~clear;
 }
 
 /// Collects every hit up to the first solid one, and works out which of them show.
@@ -149,7 +159,7 @@ void Rays::look_closely(const Bundle& bundle, Sight& sight) const {
   const auto accept = [&](const Candidate& candidate) {
     const auto& [lane, hit, ray] = candidate;
     if (ray.tfar > solid[lane] * (1 + 3 * kCoincident)) return true;  // It only shortens the ray.
-    const Target& met = target(hit.instID[0], hit.geomID);
+    const Target& met = targets_[World::object_of(hit.instID[0], hit.geomID)];
     const float along = hit.Ng_x * ray.dir_x + hit.Ng_y * ray.dir_y + hit.Ng_z * ray.dir_z;
     const bool behind = (along > 0) != met.inside_out;
     const Hit point{ray.tfar, hit.u, hit.v, hit.primID, met.tag(hit.primID, behind)};

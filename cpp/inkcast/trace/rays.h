@@ -60,9 +60,6 @@ class Rays {
     }
   };
 
-  const Target& target(std::uint32_t instance, std::uint32_t geometry) const {
-    return targets_[instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance];
-  }
   unsigned glance(const Bundle& bundle, Sight& sight) const;
   void look_closely(const Bundle& bundle, Sight& sight) const;
 

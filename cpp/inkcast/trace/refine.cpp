@@ -99,11 +99,11 @@ PixelMask Refiner::find_edges(std::size_t tile) const {
   }
   for (const std::uint32_t i : seam_bins_.near(tile)) mark_crossed(seams_[i], tile, depths, edges);
   if (may_jump) edges |= vectorised([&] { return unexplained_jumps(tile, depths, edges); });
-  const PixelMask inside = view_.grid().inside(tile);
-  return inside.without(inside.without(edges));
+  return edges & view_.grid().inside(tile);
 }
 
 std::size_t Refiner::subsample(std::size_t tile, const PixelMask& pixels, Tile& hits) const {
+  hits.broken = pixels;
   std::vector<std::uint16_t> todo;
   pixels.each([&](int pixel) { todo.push_back(pixel); });
   std::erase_if(hits.list, [&](const ListedHit& hit) { return pixels.has(hit.pixel); });

@@ -33,6 +33,7 @@ struct PixelMask {
     for (int y = 0; y < kTileHeight; ++y) rows[y] |= other.rows[y];
     return *this;
   }
+  PixelMask operator&(const PixelMask& other) const { return without(without(other)); }
   PixelMask without(const PixelMask& other) const {
     PixelMask rest;
     for (int y = 0; y < kTileHeight; ++y) rest.rows[y] = rows[y] & ~other.rows[y];
@@ -101,7 +102,7 @@ struct Tile {
   void clear() {
     depth.fill(kFar);
     tag.fill(Hit::kMiss);
-    hit = listed = {};
+    hit = listed = broken = {};
     list = {};
   }
 
@@ -115,6 +116,8 @@ struct Tile {
   /// The pixels that are drawn from `list`, which is in their order, and not from their centre.
   PixelMask listed;
   std::vector<ListedHit> list;
+  /// In an automatic View, the pixels that an edge touches, even if it parts no subsamples.
+  PixelMask broken;
 };
 
 /// How a picture is cut into tiles.

@@ -71,12 +71,15 @@ class World {
   /// Whether every part is opaque.
   bool opaque() const { return opaque_; }
 
-  /// The Embree scene, built when first asked for. In it an object's id is a hit's instID, or its
-  /// geomID where there is none.
+  /// The Embree scene, built when first asked for.
   RTCScene embree() const;
+  /// The object that an Embree hit lies on, from its instID and geomID. A miss has neither.
+  static std::uint32_t object_of(std::uint32_t instance, std::uint32_t geometry) {
+    return instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance;
+  }
   /// The draw that an Embree hit lies on.
   std::uint32_t draw_of(std::uint32_t instance, std::uint32_t geometry, std::uint32_t face) const {
-    const Object& object = objects_[instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance];
+    const Object& object = objects_[object_of(instance, geometry)];
     return object.first_draw + object.mesh->material_of(face);
   }
 
