@@ -30,6 +30,15 @@ target_link_libraries(inkcast PUBLIC ${INKCAST_LIBRARIES} Threads::Threads)
 # rounds the same way wherever it is inlined. Highway picks the instruction set at run time.
 target_compile_options(inkcast PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off)
 
+# Otherwise GCC copies arrays in 128-bit pieces, and the wider loads that follow stall on them.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mmove-max=512 INKCAST_HAS_WIDE_MOVES)
+if(INKCAST_HAS_WIDE_MOVES)
+  target_compile_options(inkcast PRIVATE -mmove-max=512 -mstore-max=512)
+endif()
+# Some CPUs predict the evaluator's dispatch as a tree of branches, but not as one indirect jump.
+set_property(SOURCE cpp/inkcast/expr/machine.cpp PROPERTY COMPILE_OPTIONS -fno-jump-tables)
+
 if(INKCAST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
   target_compile_options(inkcast PUBLIC ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
@@ -38,8 +47,7 @@ if(INKCAST_SANITIZE)
   # Its loads and stores are still checked against their buffers.
   set(slow_checks -fno-sanitize-address-use-after-scope
                   -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
-  set_source_files_properties(cpp/inkcast/expr/machine.cpp
-                              PROPERTIES COMPILE_OPTIONS "${slow_checks}")
+  set_property(SOURCE cpp/inkcast/expr/machine.cpp APPEND PROPERTY COMPILE_OPTIONS ${slow_checks})
 endif()
 
 if(INKCAST_PYTHON)

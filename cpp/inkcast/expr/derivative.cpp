@@ -33,8 +33,19 @@ Expr texture_derivative(const NodePtr& channel, Rewrite& d) {
   return sum;
 }
 
-/// The derivative of `y`, from its operands a, b, c and their derivatives.
-Expr chain_rule(const NodePtr& node, const std::array<Expr, 3>& changes) {
+bool is_square(const Node& x) { return x.op == Op::Mul && x.args[0] == x.args[1]; }
+
+/// Half the derivative of a sum of squares; null for anything else.
+NodePtr half_change(const Node& x, Rewrite& d) {
+  if (is_square(x)) return (Expr(x.args[0]) * d(x.args[0])).node();
+  const NodePtr first = x.op == Op::Add ? half_change(*x.args[0], d) : nullptr;
+  const NodePtr second = first ? half_change(*x.args[1], d) : nullptr;
+  return second ? (Expr(first) + second).node() : nullptr;
+}
+
+/// The derivative of `y`, from its operands a, b, c and their derivatives. Lengths and dot products
+/// are most of any shader, so their terms are grouped to take the fewest instructions.
+Expr chain_rule(const NodePtr& node, const std::array<Expr, 3>& changes, Rewrite& d) {
   const Expr y = node;
   const auto operand = [&node](int k) { return node->args[k] ? Expr(node->args[k]) : Expr(); };
   const Expr a = operand(0);
@@ -54,6 +65,7 @@ Expr chain_rule(const NodePtr& node, const std::array<Expr, 3>& changes) {
     case Op::Sqrt:
       return where(branch(a, 0), 0, 0.5 * inversesqrt(a) * da);
     case Op::Rsqrt:
+      if (const NodePtr half = half_change(*node->args[0], d)) return (half * y) * -(y * y);
       return where(branch(a, 0), 0, (-0.5 * da * y) * y * y);
     case Op::Exp:
       return y * da;
@@ -70,11 +82,14 @@ Expr chain_rule(const NodePtr& node, const std::array<Expr, 3>& changes) {
     case Op::Saturate:
       return if_unclamped(y, da);
     case Op::Add:
+      if (const Node& term = *node->args[1]; term.op == Op::Mul && !is_square(term)) {
+        return da + Expr(d(term.args[0])) * term.args[1] + Expr(term.args[0]) * d(term.args[1]);
+      }
       return da + db;
     case Op::Sub:
       return da - db;
     case Op::Mul:
-      return node->args[0] == node->args[1] ? (a + a) * da : da * b + a * db;
+      return is_square(*node) ? (a + a) * da : da * b + a * db;
     case Op::Div:
       return (da - y * db) / b;
     case Op::Min:
@@ -126,7 +141,7 @@ Derivative::Derivative(Seed seed)
           changes[k] = d(node->args[k]);
           changing = changing || !changes[k].node()->is(0);
         }
-        return changing ? chain_rule(node, changes).node() : constant(0);
+        return changing ? chain_rule(node, changes, d).node() : constant(0);
       }) {}
 
 }  // namespace inkcast

@@ -11,6 +11,14 @@ namespace inkcast {
 /// Samples in a batch. A few dozen registers of this size stay in the L1 cache.
 constexpr std::size_t kBatch = 256;
 
+/// What a tape keeps lies batch by batch, with a register for each slot.
+inline std::size_t kept_offset(const Tape& tape, std::size_t slot, std::size_t sample) {
+  return (sample / kBatch * tape.kept_count + slot) * kBatch + sample % kBatch;
+}
+inline std::size_t kept_size(const Tape& tape, std::size_t count) {
+  return (count + kBatch - 1) / kBatch * kBatch * tape.kept_count;
+}
+
 /// Rows that a Gather reads: four 32-bit words from `words + row * stride`, all of them readable.
 struct Table {
   const float* words = nullptr;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "inkcast/core/buffer.h"
+#include "inkcast/expr/flats.h"
 #include "inkcast/expr/machine.h"
 #include "inkcast/expr/tape.h"
 
@@ -33,6 +34,7 @@ struct Program {
   Program(std::shared_ptr<const Tape> code, const Bindings& bindings, std::size_t variants);
 
   std::shared_ptr<const Tape> tape;
+  std::size_t variant_count;
   std::vector<float> uniforms;
   std::vector<Table> tables;
   std::vector<const Texture*> textures;
@@ -49,8 +51,19 @@ class Evaluator {
   void start(const Program& program, std::span<const float* const> inputs, std::size_t count);
   void run(std::size_t variant, const Sink& sink);
 
+  /// A variant's outputs, with some equal samples given once.
+  struct Packed {
+    /// Each is aligned, and readable up to padded(count) and a group beyond.
+    const float* const* outputs;
+    std::size_t count;
+    const Packing* groups;
+  };
+  /// The result lasts until the next call.
+  Packed run_packed(std::size_t variant);
+
  private:
-  Machine machine_for(std::size_t variant, std::size_t first);
+  void run_stage(std::span<const Instruction> code, std::size_t variant, float* kept,
+                 std::size_t count, const Sink& sink);
 
   const Program* program_ = nullptr;
   std::vector<const float*> inputs_;
@@ -58,6 +71,10 @@ class Evaluator {
   std::size_t count_ = 0;
   Buffer<float> kept_;
   Buffer<float> temporaries_;
+  bool has_flats_ = false;
+  Flats flats_;
+  std::vector<Packing> groups_;
+  Buffer<float> results_;
 };
 
 }  // namespace inkcast

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -92,7 +93,8 @@ void fuse(std::vector<Value>& values) {
   }
 }
 
-void assign_stages(std::vector<Value>& values, const std::function<bool(const Node&)>& is_swept) {
+/// Says whether anything is swept.
+bool assign_stages(std::vector<Value>& values, const std::function<bool(const Node&)>& is_swept) {
   bool any_swept = false;
   for (Value& value : values) {
     value.swept = value.op == Op::Param && is_swept(*value.node);
@@ -103,6 +105,26 @@ void assign_stages(std::vector<Value>& values, const std::function<bool(const No
   for (Value& value : values) {
     if (value.varying) value.stage = value.swept || !any_swept ? Stage::Variant : Stage::Shared;
   }
+  return any_swept;
+}
+
+/// Has the shared stage copy each input that the variant stage or the outputs read.
+void copy_inputs(std::vector<Value>& values, std::vector<int>& outputs) {
+  std::map<int, int> copies;
+  const auto through_copy = [&](int index) {
+    if (index < 0 || values[index].op != Op::Input) return index;
+    const auto [entry, is_new] = copies.try_emplace(index, static_cast<int>(values.size()));
+    if (is_new) values.push_back({.args = {index, -1, -1}, .stage = Stage::Shared});
+    ++values[entry->second].uses;
+    return entry->second;
+  };
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i].stage != Stage::Variant || values[i].uses == 0) continue;
+    std::array<int, 3> args = values[i].args;
+    std::ranges::transform(args, args.begin(), through_copy);
+    values[i].args = args;
+  }
+  std::ranges::transform(outputs, outputs.begin(), through_copy);
 }
 
 template <class T>
@@ -183,6 +205,26 @@ std::vector<Instruction> schedule(std::vector<Value>& values, Stage stage, Tape&
   return code;
 }
 
+void find_gates(Tape& tape) {
+  std::set<std::uint32_t> ungated;
+  const auto read = [&](const Slot& slot) {
+    if (slot.bank == Slot::Kept) ungated.insert(slot.index);
+  };
+  for (const Instruction& line : tape.variant) {
+    auto [edge, value, slope] = line.args;
+    if (edge.bank == Slot::Kept) std::swap(edge, value);
+    const bool steps = line.op == Op::Step || (line.op == Op::Cover && slope.bank == Slot::Kept);
+    if (steps && edge.bank == Slot::Uniform && value.bank == Slot::Kept) {
+      tape.gates.push_back({edge.index, value.index,
+                            line.op == Op::Cover ? std::optional(slope.index) : std::nullopt});
+    } else {
+      std::ranges::for_each(line.args, read);
+    }
+  }
+  std::ranges::for_each(tape.outputs, read);
+  tape.ungated.assign(ungated.begin(), ungated.end());
+}
+
 }  // namespace
 
 Tape::Tape(std::span<const NodePtr> roots, const std::function<bool(const Node&)>& is_swept) {
@@ -194,12 +236,14 @@ Tape::Tape(std::span<const NodePtr> roots, const std::function<bool(const Node&)
   }
   std::vector<Value>& values = graph.values;
   fuse(values);
-  assign_stages(values, is_swept);
+  swept = assign_stages(values, is_swept);
+  if (swept) copy_inputs(values, results);
   place_lasting(values, results, *this);
   uniform = schedule(values, Stage::Uniform, *this);
   shared = schedule(values, Stage::Shared, *this);
   variant = schedule(values, Stage::Variant, *this);
   for (const int result : results) outputs.push_back(values[result].slot);
+  find_gates(*this);
 }
 
 std::string Tape::listing() const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -44,6 +45,13 @@ struct Instruction {
 struct Tape {
   static constexpr std::size_t kMaxNodes = 200000;
 
+  /// A step in the variant stage between a uniform and a kept value, by their slots.
+  struct Gate {
+    std::uint32_t edge;
+    std::uint32_t value;
+    std::optional<std::uint32_t> slope;  ///< Kept too. A hard step has none.
+  };
+
   Tape(std::span<const NodePtr> roots, const std::function<bool(const Node& param)>& is_swept);
 
   /// The instructions as text, one a line.
@@ -53,6 +61,11 @@ struct Tape {
   std::vector<Instruction> shared;   ///< Run once for each sample, for all variants.
   std::vector<Instruction> variant;  ///< Run for each sample of each variant.
   std::vector<Slot> outputs;         ///< Never in the Uniform bank.
+  /// Where anything is swept, all that the variant stage knows of a sample is in the Kept bank: it
+  /// passes through these gates, or is one of these slots.
+  std::vector<Gate> gates;
+  std::vector<std::uint32_t> ungated;
+  bool swept = false;
 
   std::vector<Leaf> inputs;
   /// The uniforms are the params, then the constants, then what `uniform` computes.

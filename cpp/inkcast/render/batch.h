@@ -105,7 +105,7 @@ class Batches {
 class BatchRunner {
  public:
   void start(const Kernel& kernel, const Batch& batch);
-  void run(std::size_t variant, const Evaluator::Sink& sink) { evaluator_.run(variant, sink); }
+  Evaluator::Packed run(std::size_t variant) { return evaluator_.run_packed(variant); }
 
   /// Runs the first variant, and calls `on_run(run, outputs, at)` for each run, whose values are
   /// `outputs[k][at + lane]`, and `on_fragment(its index, outputs, at)` for each fragment.
@@ -114,7 +114,7 @@ class BatchRunner {
              const OnFragment& on_fragment) {
     start(kernel, batch);
     const std::size_t dense = batch.runs.size() * kRun;
-    run(0, [&](std::size_t first, std::size_t count, const float* const* outputs) {
+    evaluator_.run(0, [&](std::size_t first, std::size_t count, const float* const* outputs) {
       for (std::size_t at = 0; at < count; at += first + at < dense ? kRun : 1) {
         if (first + at < dense) {
           on_run(batch.runs[(first + at) / kRun], outputs, at);

@@ -1,10 +1,40 @@
 #include "inkcast/render/canvas.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "inkcast/core/vectorised.h"
 
 namespace inkcast {
+namespace {
+
+/// Copies each run's values from a packed list to its lanes in a tile.
+template <class T>
+void spread(const T* values, const Packing* groups, std::span<const RunTarget> targets, T* tile) {
+  vectorised([=] {
+    const Packing* group = groups;
+    for (const RunTarget target : targets) {
+      for (unsigned first = 0; first < kRun; first += kGroup, ++group) {
+        const T* from = values + group->first();
+        T* __restrict to = tile + target.pixel + first;
+        const unsigned lanes = target.lanes >> first;
+        const std::uint32_t whole = group->flat() ? 0 : ~0U;
+        const auto leader = std::bit_cast<std::uint32_t>(from[0]);
+#pragma GCC unroll 1
+        for (std::size_t i = 0; i < kGroup; ++i) {
+          // Selecting by bits keeps the compiler from masked stores, which may be slow.
+          const auto choose = [](std::uint32_t mask, T a, std::uint32_t b) {
+            return b ^ (mask & (std::bit_cast<std::uint32_t>(a) ^ b));
+          };
+          to[i] = std::bit_cast<T>(choose((lanes & kLaneBits[i]) == 0 ? ~0U : 0U, to[i],
+                                          choose(whole, from[i], leader)));
+        }
+      }
+    }
+  });
+}
+
+}  // namespace
 
 ByteCanvas::ByteCanvas(const std::optional<Rgb>& background, bool stream)
     : transparent_(!background), stream_(stream) {
@@ -21,8 +51,10 @@ void ByteCanvas::begin(const TilePlan& plan) {
   if (transparent_) std::ranges::copy(plan.cover(), alpha_.begin());
 }
 
-void ByteCanvas::put_runs(const float* const* rgb, std::span<const RunTarget> targets) {
-  encode_runs(rgb, targets.data(), targets.size(), tile_.data());
+void ByteCanvas::put_runs(const Evaluator::Packed& colors, std::span<const RunTarget> targets) {
+  encoded_.resize(padded(colors.count));
+  encode_pixels(colors.outputs, nullptr, colors.count, encoded_.data());
+  spread(encoded_.data(), colors.groups, targets, tile_.data());
 }
 
 void ByteCanvas::put_mixed(const TilePlan& plan, MixedColors& colors) {
@@ -40,14 +72,16 @@ void ByteCanvas::put_mixed(const TilePlan& plan, MixedColors& colors) {
   for (std::size_t slot = 0; slot < pixels.size(); ++slot) tile_[pixels[slot]] = encoded[slot];
 }
 
+PixelRows ByteCanvas::rows_of(const Strip& strip, Pixel* picture) const {
+  return {picture + strip.first_pixel, strip.pitch, strip.width, strip.height, stream_};
+}
+
 void ByteCanvas::write(const Strip& strip, Pixel* picture) const {
-  copy_pixels(tile_.data(), kTileWidth,
-              {picture + strip.first_pixel, strip.pitch, strip.width, strip.height, stream_});
+  copy_pixels(tile_.data(), kTileWidth, rows_of(strip, picture));
 }
 
 void ByteCanvas::write_background(const Strip& strip, Pixel* picture) const {
-  fill_pixels(background_,
-              {picture + strip.first_pixel, strip.pitch, strip.width, strip.height, stream_});
+  fill_pixels(background_, rows_of(strip, picture));
 }
 
 LinearCanvas::LinearCanvas(const std::optional<Rgb>& background, bool /*stream*/) {
@@ -58,21 +92,17 @@ void LinearCanvas::begin(const TilePlan& /*plan*/) {
   for (int c = 0; c < 4; ++c) tile_[c].fill(background_[c]);
 }
 
-void LinearCanvas::put_runs(const float* const* rgb, std::span<const RunTarget> targets) {
-  vectorised([&] {
-    for (std::size_t run = 0; run < targets.size(); ++run) {
-      const unsigned lanes = targets[run].lanes;
-      for (int c = 0; c < 4; ++c) {
-        float* __restrict to = &tile_[c][targets[run].pixel];
-        const float* from = rgb[c % 3] + run * kRun;
+void LinearCanvas::put_runs(const Evaluator::Packed& colors, std::span<const RunTarget> targets) {
+  for (int c = 0; c < 3; ++c) spread(colors.outputs[c], colors.groups, targets, tile_[c].data());
+  for (std::size_t run = 0; run < targets.size() && background_[3] < 1; ++run) {
+    const RunTarget target = targets[run];
+    float* alpha = &tile_[3][target.pixel];
+    vectorised([=] {
 #pragma GCC unroll 1
-        for (int i = 0; i < kRun; ++i) {
-          const float value = c < 3 ? from[i] : 1;
-          to[i] = (lanes & kLaneBits[i]) != 0 ? value : to[i];
-        }
-      }
-    }
-  });
+      for (int i = 0; i < kRun; ++i)
+        alpha[i] = std::max(alpha[i], (target.lanes & kLaneBits[i]) != 0 ? 1.0F : 0.0F);
+    });
+  }
 }
 
 void LinearCanvas::put_mixed(const TilePlan& plan, MixedColors& colors) {

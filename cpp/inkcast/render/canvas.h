@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "inkcast/render/pixels.h"
 #include "inkcast/render/plan.h"
 
 // The two kinds of picture that tiles are drawn into. Each gathers a tile, and then writes it out.
@@ -32,18 +33,21 @@ class ByteCanvas {
 
   /// Starts a tile, which each variant then draws over.
   void begin(const TilePlan& plan);
-  void put_runs(const float* const* rgb, std::span<const RunTarget> targets);
+  void put_runs(const Evaluator::Packed& colors, std::span<const RunTarget> targets);
   /// `colors` is spoilt.
   void put_mixed(const TilePlan& plan, MixedColors& colors);
   void write(const Strip& strip, Pixel* picture) const;
   void write_background(const Strip& strip, Pixel* picture) const;
 
  private:
+  PixelRows rows_of(const Strip& strip, Pixel* picture) const;
+
   bool transparent_;
   bool stream_;
   Pixel background_ = 0;
   alignas(64) std::array<Pixel, kTilePixels + kMaxLanes> tile_;
   alignas(64) Plane<float> alpha_;
+  Buffer<Pixel> encoded_;
 };
 
 class LinearCanvas {
@@ -53,7 +57,7 @@ class LinearCanvas {
   LinearCanvas(const std::optional<Rgb>& background, bool stream);
 
   void begin(const TilePlan& plan);
-  void put_runs(const float* const* rgb, std::span<const RunTarget> targets);
+  void put_runs(const Evaluator::Packed& colors, std::span<const RunTarget> targets);
   void put_mixed(const TilePlan& plan, MixedColors& colors);
   void write(const Strip& strip, Pixel* picture) const;
   void write_background(const Strip& strip, Pixel* picture) const;

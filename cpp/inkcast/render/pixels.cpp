@@ -55,52 +55,38 @@ void encode_all(const float* const* rgb, const float* alpha, std::size_t count,
   }
 }
 
-void encode_in_place(const float* const* rgb, const RunTarget* targets, std::size_t runs,
-                     std::uint32_t* tile) {
-  const float* r = rgb[0];
-  const float* g = rgb[1];
-  const float* b = rgb[2];
-  const Packed lane_bits = hn::Shl(word(1), hn::Iota(Words(), 0));
-  for (std::size_t run = 0; run < runs; ++run) {
-    const RunTarget target = targets[run];
-    for (std::size_t lane = 0; lane < kMaxLanes; lane += kLanes) {
-      const std::size_t i = run * kMaxLanes + lane;
-      std::uint32_t* to = tile + target.pixel + lane;
-      const auto wanted = hn::TestBit(word(target.lanes >> lane), lane_bits);
-      const Packed color = packed(r + i, g + i, b + i, word(0xFF000000U));
-      hn::Store(hn::IfThenElse(wanted, color, hn::Load(Words(), to)), Words(), to);
-    }
-  }
-}
-
-/// `read(y, x)` gives a vector of pixels; it may read past a row's end.
+/// `read(d, y, x)` gives a vector of pixels; it may read past a row's end.
 template <class Read>
 HWY_INLINE void write_rows(const PixelRows rows, const Read& read) {
   const Words d;
   for (std::size_t y = 0; y < rows.height; ++y) {
     std::uint32_t* to = rows.first + y * rows.pitch;
     const auto store = [&](std::size_t x, std::size_t end) HWY_ATTR {
-      for (; x + kLanes <= end; x += kLanes) hn::StoreU(read(y, x), d, to + x);
-      if (x < end) hn::StoreN(read(y, x), d, to + x, end - x);
+      for (; x + kLanes <= end; x += kLanes) hn::StoreU(read(d, y, x), d, to + x);
+      // Masked stores are slow on some CPUs.
+      const hn::Full128<std::uint32_t> four;
+      for (; x + 4 <= end; x += 4) hn::StoreU(read(four, y, x), four, to + x);
+      if (x < end) hn::StoreN(read(four, y, x), four, to + x, end - x);
     };
     // Only whole cache lines may be streamed.
     const std::size_t to_line = -(reinterpret_cast<std::uintptr_t>(to) / 4) % kLine;
     std::size_t x = rows.stream ? std::min(to_line, rows.width) : rows.width;
     store(0, x);
     for (const std::size_t end = x + (rows.width - x) / kLine * kLine; x < end; x += kLanes) {
-      hn::Stream(read(y, x), d, to + x);
+      hn::Stream(read(d, y, x), d, to + x);
     }
     store(x, rows.width);
   }
 }
 
 void copy_rows(const std::uint32_t* from, std::size_t pitch, const PixelRows& to) {
-  write_rows(to, [=](std::size_t y, std::size_t x)
-                     HWY_ATTR { return hn::LoadU(Words(), from + y * pitch + x); });
+  write_rows(to, [=](auto d, std::size_t y, std::size_t x)
+                     HWY_ATTR { return hn::LoadU(d, from + y * pitch + x); });
 }
 
 void fill_rows(std::uint32_t value, const PixelRows& to) {
-  write_rows(to, [=](std::size_t /*y*/, std::size_t /*x*/) HWY_ATTR { return word(value); });
+  write_rows(
+      to, [=](auto d, std::size_t /*y*/, std::size_t /*x*/) HWY_ATTR { return hn::Set(d, value); });
 }
 
 }  // namespace
@@ -111,18 +97,12 @@ HWY_AFTER_NAMESPACE();
 namespace inkcast {
 
 HWY_EXPORT(encode_all);
-HWY_EXPORT(encode_in_place);
 HWY_EXPORT(copy_rows);
 HWY_EXPORT(fill_rows);
 
 void encode_pixels(const float* const* rgb, const float* alpha, std::size_t count,
                    std::uint32_t* pixels) {
   HWY_DYNAMIC_DISPATCH(encode_all)(rgb, alpha, count, pixels);
-}
-
-void encode_runs(const float* const* rgb, const RunTarget* targets, std::size_t runs,
-                 std::uint32_t* tile) {
-  HWY_DYNAMIC_DISPATCH(encode_in_place)(rgb, targets, runs, tile);
 }
 
 void copy_pixels(const std::uint32_t* from, std::size_t pitch, const PixelRows& to) {

@@ -12,16 +12,6 @@ namespace inkcast {
 void encode_pixels(const float* const* rgb, const float* alpha, std::size_t count,
                    std::uint32_t* pixels);
 
-/// Where a run of kMaxLanes samples goes in a tile, and which of its lanes.
-struct RunTarget {
-  std::uint16_t pixel;
-  std::uint16_t lanes;
-};
-
-/// Encodes opaque runs straight into their places in a tile.
-void encode_runs(const float* const* rgb, const RunTarget* targets, std::size_t runs,
-                 std::uint32_t* tile);
-
 /// A rectangle of a picture.
 struct PixelRows {
   std::uint32_t* first;

@@ -7,9 +7,14 @@
 
 #include "inkcast/render/batch.h"
 #include "inkcast/render/frame.h"
-#include "inkcast/render/pixels.h"
 
 namespace inkcast {
+
+/// Where a run's samples go in a tile, and which of its lanes.
+struct RunTarget {
+  std::uint16_t pixel;
+  std::uint16_t lanes;
+};
 
 /// How one tile's pixels come from shaded samples. It is the same for every variant of a Job.
 ///
@@ -26,7 +31,7 @@ class TilePlan {
   /// What becomes of one batch's colours.
   struct Uses {
     std::vector<RunTarget> direct;  ///< One for each run.
-    std::vector<Term> terms;        ///< In their samples' order.
+    std::vector<Term> terms;
     std::vector<Term> of_fragments;
   };
 

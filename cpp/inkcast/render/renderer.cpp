@@ -33,27 +33,13 @@ Strip strip_of(const TileGrid& grid, std::size_t first, std::size_t last) {
 template <class Canvas>
 void shade_batch(BatchRunner& runner, std::size_t variant, const TilePlan::Uses& uses,
                  Canvas& canvas, MixedColors& mixed) {
-  struct {
-    std::span<const RunTarget> direct;
-    std::span<const TilePlan::Term> terms;
-    Canvas& canvas;
-    MixedColors& mixed;
-  } left{uses.direct, uses.terms, canvas, mixed};
-  runner.run(variant, [&left](std::size_t first, std::size_t count, const float* const* rgb) {
-    const std::size_t runs = std::min(left.direct.size(), count / kRun);
-    if (runs > 0) left.canvas.put_runs(rgb, left.direct.first(runs));
-    left.direct = left.direct.subspan(runs);
-    const std::array<const float*, 3> colors{rgb[0], rgb[1], rgb[2]};
-    auto& sums = left.mixed.rgb;
-    std::size_t done = 0;
-    for (const TilePlan::Term term : left.terms) {
-      if (term.sample >= first + count) break;
-      for (int c = 0; c < 3; ++c)
-        sums[c][term.slot] += term.weight * colors[c][term.sample - first];
-      ++done;
-    }
-    left.terms = left.terms.subspan(done);
-  });
+  const Evaluator::Packed colors = runner.run(variant);
+  if (!uses.direct.empty()) canvas.put_runs(colors, uses.direct);
+  const std::array<const float*, 3> rgb{colors.outputs[0], colors.outputs[1], colors.outputs[2]};
+  for (const TilePlan::Term term : uses.terms) {
+    const std::size_t at = colors.groups[term.sample / kGroup].of(term.sample);
+    for (int c = 0; c < 3; ++c) mixed.rgb[c][term.slot] += term.weight * rgb[c][at];
+  }
 }
 
 /// What no variant changes is worked out once, and the variants are the inner loop.
