@@ -103,6 +103,20 @@ std::vector<EdgeStretch> contour_stretches(const Shape& shape, HalfEdge edge) {
   return stretches;
 }
 
+std::vector<EdgeStretch> border_stretches(const Shape& shape, HalfEdge edge) {
+  const float at_tail = shape.frontness(shape.surface->node_at(edge));
+  const float at_head = shape.frontness(shape.surface->node_at(next_in_face(edge)));
+  const Segment whole = edge_segment(shape, edge, LineKind::Border);
+  const auto stretch = [&](const Vec3f& from, const Vec3f& to, float frontness) {
+    Segment segment = whole;
+    segment.ends = {from, to};
+    return EdgeStretch{segment, (frontness >= 0) != shape.topology->flipped(edge / 3)};
+  };
+  if ((at_tail < 0) == (at_head < 0)) return {stretch(whole.ends[0], whole.ends[1], at_tail)};
+  const Vec3f zero = shape.unit(zero_on(*shape.topology, edge, at_tail, at_head));
+  return {stretch(whole.ends[0], zero, at_tail), stretch(zero, whole.ends[1], at_head)};
+}
+
 void find_isophotes(const Shape& shape, const Vec3f& light, std::span<const float> levels,
                     Segments& out) {
   const Mesh& mesh = *shape.object->mesh;

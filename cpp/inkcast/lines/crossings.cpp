@@ -79,7 +79,8 @@ Crossings::Crossings(std::span<const Projected> outlines) : outlines_(outlines) 
   }
 }
 
-void Crossings::find(const Projected& segment, float margin, std::vector<Crossing>& out) const {
+void Crossings::find(const Projected& segment, float margin, bool farther,
+                     std::vector<Crossing>& out) const {
   using Lanes = Eigen::Array<float, kAbreast, 1>;
   const Vec3f along = segment.to - segment.from;
   for_rows(segment, [&](int first, int last) {
@@ -103,7 +104,7 @@ void Crossings::find(const Projected& segment, float margin, std::vector<Crossin
                            from_side[i] / turn[i] * (outline.to.z() - outline.from.z()) -
                            (segment.from.z() + share * along.z());
         const float hides = lead > margin ? (turn[i] < 0 ? outline.covers : -outline.covers) : 0;
-        if (lead >= 0) out.push_back({share, static_cast<int>(hides)});
+        if (lead >= 0 || farther) out.push_back({share, static_cast<int>(hides)});
       }
     }
   });

@@ -35,7 +35,8 @@ class Crossings {
 
   /// Appends, in no order and perhaps more than once, where nearer outlines cross a segment.
   /// One that is nearer by less than `margin` is not sure to hide it.
-  void find(const Projected& segment, float margin, std::vector<Crossing>& out) const;
+  /// With `farther`, the other outlines count too.
+  void find(const Projected& segment, float margin, bool farther, std::vector<Crossing>& out) const;
 
  private:
   /// Calls `visit(first, last)` on each row of cells that the segment may touch.

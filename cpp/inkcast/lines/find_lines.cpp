@@ -145,7 +145,7 @@ class Finder {
       const bool border = topology_.ring[edge] == edge;
       const bool regular = topology_.manifold(edge) && topology_.agree(edge, topology_.ring[edge]);
       roles = 0;
-      if (regular && plan_.smooth) return;
+      if ((regular || border) && plan_.smooth) return;
       // An edge that the smooth surface does not cross serves as a contour too.
       const LineKind inner =
           plan_.wants(LineKind::Silhouette) ? LineKind::Silhouette : LineKind::Contour;
@@ -176,6 +176,13 @@ class Finder {
     Segments contours;
     find_contours(shape_, contours);
     for (const Segment& segment : contours) add(segment, kLine | kSmoothOutline);
+    for (const HalfEdge edge : topology_.borders) {
+      if (!plan_.smooth) break;
+      for (const auto& [segment, front] : border_stretches(shape_, edge)) {
+        const bool line = plan_.wants(LineKind::Border) && (front || edge_shows(shape_, edge));
+        add(segment, (line ? kLine : 0) | kSmoothOutline);
+      }
+    }
     for (const HalfEdge edge : shape_.surface->cuts) {
       const std::vector<EdgeStretch> stretches = contour_stretches(shape_, edge);
       if (std::ranges::none_of(stretches, [](const EdgeStretch& each) {

@@ -50,6 +50,8 @@ struct Segment {
   /// The corner of `face` from which it runs along an edge, or -1 if it crosses the face.
   std::int8_t corner = -1;
 
+  /// Whether the smooth surface may end here in the picture.
+  bool bounds() const { return smooth && (kind == LineKind::Contour || kind == LineKind::Border); }
   Vec3f at(float share) const {
     return share >= 1 ? ends[1] : Vec3f(ends[0] + share * (ends[1] - ends[0]));
   }

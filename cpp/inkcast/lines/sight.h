@@ -16,7 +16,12 @@ enum class Seen : std::uint8_t {
   /// On a contour whose hits cancel, but that does not come clear of the mesh when moved outwards.
   /// It is near a junction if it leads to a visible part, and else an artefact inside the solid.
   Likely,
+  /// On the rim of what the smooth surface covers, though the mesh is in the way. It closes a gap
+  /// if it leads to a visible part, and else bounds a hole that one bad normal makes.
+  Rim,
 };
+
+inline bool unsure(Seen seen) { return seen != Seen::Visible && seen != Seen::Hidden; }
 
 inline bool stops_rays(const Material& material) {
   return material.alpha_mode == AlphaMode::Opaque && material.double_sided;
@@ -38,6 +43,11 @@ struct PiercedEdges;
 /// the face and the interpolated normal agree on which side is seen, and -1 where they do not. In
 /// the strip between silhouette and contour the two sheets cancel. The sum thus changes only on
 /// crossing a smooth contour: those close exactly, and other lines end exactly on them.
+///
+/// That fails where a line lies inside a solid, between the two sheets of its strip: as where parts
+/// pass through each other. So sums are also taken along the whole line of sight, just to each side
+/// of a contour or border. Where that is positive the smooth surface *covers* the picture, and the
+/// rim of what is covered is always closed.
 class LineSight {
  public:
   LineSight(const World& world, const Lens& lens, std::span<const Shape> shapes);
@@ -51,9 +61,18 @@ class LineSight {
 
  private:
   bool meets_surface(const Vec3f& from, const Vec3f& to, const Vec3f& normal) const;
-  /// With `outside`, casts plain rays from beyond each segment's `clearance`.
-  void cast_all(std::span<Glance> glances, bool outside) const;
-  void cast_bundle(std::span<Glance> glances, bool outside) const;
+  struct Sum;
+  struct Probe;
+  /// A probe for each glance, from `offset(glance)` off its point towards the eye.
+  template <class Offset>
+  Probe aim(std::span<const Glance> glances, const Offset& offset) const;
+  /// Gives the lanes on which `blocks(lane, shape, hit)` held. It is not asked of what is cut out.
+  template <class Blocks>
+  unsigned cast(const Probe& probe, bool filtered, const Blocks& blocks) const;
+  void look_at_bundle(std::span<Glance> glances) const;
+  /// Those of the `lanes` that lie on the rim of what is covered by their own shells and those in
+  /// their `sums`.
+  unsigned on_rim(std::span<const Glance> glances, unsigned lanes, std::span<const Sum> sums) const;
 
   const World& world_;
   const Lens& lens_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inkcast/lines/doubts.h"
 #include "inkcast/scene/collect.h"
 
 namespace inkcast {
@@ -31,14 +32,14 @@ struct Piece {
 };
 
 /// Cuts a segment, entered by `entry`, at its crossings and into short lengths.
-void cut(const Lens& lens, Projected picture, End entry, bool suspect, const Crossings& crossings,
-         std::vector<Crossing>& found, std::vector<Piece>& out) {
+void cut(const Lens& lens, Projected picture, End entry, bool suspect, bool bounds,
+         const Crossings& crossings, std::vector<Crossing>& found, std::vector<Piece>& out) {
   const bool backwards = entry % 2 == 1;
   if (backwards) std::swap(picture.from, picture.to);
   const float pixels = (picture.to - picture.from).head<2>().norm();
   found.clear();
   const float margin = kTolerance * lens.pixel * (lens.orthographic ? 1 : picture.from.z());
-  if (pixels > kTolerance) crossings.find(picture, margin, found);
+  if (pixels > kTolerance) crossings.find(picture, margin, bounds, found);
   // Crossings that are too close to part are one, and say nothing of what is hidden unless alike.
   if (found.size() > 1) std::ranges::sort(found, {}, &Crossing::share);
   std::size_t kept = 0;
@@ -104,7 +105,7 @@ class Batch {
       const End entry = chains_.entries[begin_ + i];
       Member& member = members_[i];
       member.first_piece = pieces.size();
-      cut(lens, member.picture, entry, member.suspect,
+      cut(lens, member.picture, entry, member.suspect, segments_[entry / 2].bounds(),
           crossings[segments_[entry / 2].smooth ? 1 : 0], scratch, pieces);
       if (*chain != begin_ + i) continue;
       pieces[member.first_piece].stretch.starts_chain = true;
@@ -160,50 +161,6 @@ class Batch {
   std::vector<Member> members_;
 };
 
-bool unsure(Seen seen) { return seen == Seen::Doubtful || seen == Seen::Likely; }
-
-/// Calls `visit(first, end)` on each longest run of a chain's pieces that pass a test. On a loop a
-/// run may end past the last piece, and go on from the first.
-template <class Test, class Visit>
-void for_runs(std::span<Piece> chain, const Test& test, const Visit& visit) {
-  const auto passes = [&](std::size_t i) { return test(chain[i % chain.size()].stretch.seen); };
-  std::size_t start = 0;
-  while (chain[0].stretch.starts_loop && start < chain.size() && passes(start)) ++start;
-  for (std::size_t first = start; first < start + chain.size(); ++first) {
-    std::size_t end = first;
-    while (end < start + chain.size() && passes(end)) ++end;
-    if (end > first) visit(first, end);
-    first = end;
-  }
-}
-
-/// Decides each unsure piece of a contour by its neighbours.
-void settle_doubts(std::span<Piece> chain) {
-  if (std::ranges::none_of(chain, [](const Piece& piece) { return unsure(piece.stretch.seen); }))
-    return;
-  const auto at = [&](std::size_t i) -> Stretch& { return chain[i % chain.size()].stretch; };
-  const auto set = [&](std::size_t first, std::size_t end, Seen seen) {
-    for (std::size_t i = first; i < end; ++i) at(i).seen = seen;
-  };
-  const auto hopeful = [](Seen seen) { return seen == Seen::Visible || seen == Seen::Likely; };
-  for_runs(chain, hopeful, [&](std::size_t first, std::size_t end) {
-    bool anchored = false;
-    for (std::size_t i = first; i < end; ++i) anchored = anchored || at(i).seen == Seen::Visible;
-    set(first, end, anchored ? Seen::Visible : Seen::Doubtful);
-  });
-  // A kink runs back across a face or two, between visible pieces.
-  constexpr int kLongestKink = 2;
-  for_runs(chain, unsure, [&](std::size_t first, std::size_t end) {
-    int segments = 1;
-    for (std::size_t i = first + 1; i < end; ++i)
-      segments += at(i).segment != at(i - 1).segment ? 1 : 0;
-    const bool inner = chain[0].stretch.starts_loop || (first > 0 && end < chain.size());
-    const bool kink = inner && segments <= kLongestKink && at(first - 1).seen == Seen::Visible &&
-                      at(end).seen == Seen::Visible;
-    set(first, end, kink ? Seen::Visible : Seen::Hidden);
-  });
-}
-
 /// A search for where a piece stops being what its middle is, towards one end.
 struct Search {
   std::uint32_t piece;
@@ -248,10 +205,6 @@ void pursue(const LineSight& sight, const Segments& segments, std::span<const Pi
 /// Settles doubts, and lists the ends of the pieces that may pass into a surface.
 std::vector<Search> plan_searches(std::span<Piece> pieces) {
   std::vector<Search> searches;
-  for (std::size_t first = 0, end = 1; first < pieces.size(); first = end++) {
-    while (end < pieces.size() && !pieces[end].stretch.starts_chain) ++end;
-    settle_doubts(pieces.subspan(first, end - first));
-  }
   for (std::uint32_t i = 0; i < pieces.size(); ++i) {
     if (!pieces[i].suspect || pieces[i].pixels <= 3 * kTolerance) continue;
     const float inset = kTolerance / pieces[i].pixels;
@@ -283,6 +236,10 @@ std::vector<Stretch> split_by_sight(const Lens& lens, const LineSight& sight,
     if (batch.find_suspects(found)) batch.judge(lens, crossings, found);
   });
 
+  std::vector<Stretch> judged;
+  for (const Piece& piece : pieces) judged.push_back(piece.stretch);
+  settle_doubts(lens, segments, judged);
+  for (std::size_t i = 0; i < judged.size(); ++i) pieces[i].stretch = judged[i];
   const std::vector<Search> planned = plan_searches(pieces);
   std::vector<Search> changes;
   collect(planned.size(), 128, changes, [&](std::size_t begin, std::size_t end, auto& found) {

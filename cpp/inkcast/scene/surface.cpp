@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "inkcast/scene/collect.h"
+#include "inkcast/scene/disjoint_sets.h"
 #include "inkcast/scene/normals.h"
 #include "inkcast/scene/topology.h"
 
@@ -44,6 +45,15 @@ SmoothSurface::SmoothSurface(const Mesh& mesh)
     outward = -1;
     for (Vec3f& normal : normals) normal = -normal;
   }
+
+  DisjointSets connected(mesh.positions.size());
+  for (HalfEdge first = 0; first < topology.ring.size(); first += 3) {
+    connected.join(topology.tail(first), topology.tail(first + 1));
+    connected.join(topology.tail(first), topology.tail(first + 2));
+  }
+  shells.resize(triangles.size());
+  for (std::uint32_t face = 0; face < shells.size(); ++face)
+    shells[face] = connected.find(topology.tail(3 * face));
 
   collect(triangles.size(), 8192, cuts, [&](auto begin, auto end, auto& found) {
     for_regular_edges(topology, begin, end, [&](HalfEdge edge, HalfEdge other) {

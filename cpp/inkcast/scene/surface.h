@@ -26,6 +26,7 @@ struct SmoothSurface {
   Buffer<Face> triangles;   ///< The nodes of each face of the mesh.
   Buffer<Vec3f> positions;  ///< By node: less `centre`, times `scale`, so that all sizes are alike.
   Buffer<Vec3f> normals;    ///< By node.
+  Buffer<std::uint32_t> shells;  ///< By face: a number that connected faces share.
   /// Times Topology::normals gives the side of `normals`: -1 for a closed mesh wound inside out.
   float outward = 1;
   std::vector<HalfEdge> cuts;  ///< Regular edges whose faces do not share both nodes.
