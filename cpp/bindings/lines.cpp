@@ -16,21 +16,21 @@ struct Found : Strokes {
 };
 
 /// An array with `width` numbers, or one if that is 0, for each item.
-template <class T, class Item, class Read>
-py::array_t<T> column(const std::vector<Item>& items, py::ssize_t width, const Read& read) {
+template <class T, class Items, class Read>
+py::array_t<T> column(const Items& items, py::ssize_t width, const Read& read) {
   std::vector<py::ssize_t> shape{std::ssize(items)};
   if (width > 0) shape.push_back(width);
   py::array_t<T> array(shape);
   T* out = array.mutable_data();
-  for (const Item& item : items) {
+  for (const auto& item : items) {
     for (py::ssize_t i = 0; i < std::max<py::ssize_t>(width, 1); ++i)
       *out++ = static_cast<T>(read(item, i));
   }
   return array;
 }
 
-template <class T, class Item, class Member>
-py::array_t<T> column(const std::vector<Item>& items, Member Item::* member) {
+template <class T, class Items, class Item, class Member>
+py::array_t<T> column(const Items& items, Member Item::*member) {
   if constexpr (std::is_class_v<Member>) {
     return column<T>(items, Member::RowsAtCompileTime,
                      [=](const Item& item, py::ssize_t i) { return (item.*member).data()[i]; });

@@ -35,61 +35,97 @@ void pair_straightest(const Segments& segments, std::vector<End>& ends,
   }
 }
 
+/// The ends of segments, listed by a hash of their places. Few lists hold two places.
+struct EndLists {
+  explicit EndLists(const Segments& segments) : earlier(2 * segments.size()) {
+    const auto count = static_cast<End>(earlier.size());
+    const std::size_t slots = std::bit_ceil(std::size_t{4} * count + 2);
+    const int shift = 64 - std::countr_zero(slots);
+    std::vector<End> table(slots, kLoose);
+    std::vector<std::uint8_t> buried(count + 1);
+    for (End end = 0; end < count; ++end) {
+      const std::uint64_t hash = hash_position(segments[end / 2].ends[end % 2]);
+      earlier[end] = std::exchange(table[hash >> shift], end);
+      buried[std::min(earlier[end], count)] = 1;
+    }
+    heads.resize(count);
+    std::size_t found = 0;
+    for (End end = 0; end < count; ++end) {
+      heads[found] = end;
+      found += (earlier[end] != kLoose ? 1U : 0U) & ~buried[end];
+    }
+    heads.resize(found);
+  }
+
+  Buffer<End> earlier;  ///< For each end, the next in its list.
+  Buffer<End> heads;    ///< Of the lists that hold more than one.
+};
+
 }  // namespace
 
-Chains::Chains(std::span<const End> partners) {
-  std::vector<std::uint8_t> used(partners.size() / 2);
-  entries.reserve(used.size());
+Chains::Chains(std::span<const End> partners)
+    : entries(partners.size() / 2), links(entries.size(), Link::Continues) {
+  std::vector<std::uint8_t> used(entries.size());
+  std::size_t count = 0;
+  const auto follow = [&](End first, Link link) {
+    if (used[first / 2] != 0) return;
+    links[count] = link;
+    for (End end = first; end != kLoose && used[end / 2] == 0; end = partners[end ^ 1U]) {
+      used[end / 2] = 1;
+      entries[count++] = end;
+    }
+  };
   // Open chains first, each from a loose end. What is left is loops.
-  for (const bool loop : {false, true}) {
-    for (End first = 0; first < partners.size(); ++first) {
-      if ((!loop && partners[first] != kLoose) || used[first / 2] != 0) continue;
-      starts.push_back(static_cast<std::uint32_t>(entries.size()));
-      closed.push_back(loop);
-      for (End end = first; end != kLoose && used[end / 2] == 0; end = partners[end ^ 1U]) {
-        used[end / 2] = 1;
-        entries.push_back(end);
+  for (End first = 0; first < partners.size(); ++first) {
+    if (partners[first] == kLoose) follow(first, Link::StartsChain);
+  }
+  for (End first = 0; count < entries.size(); first += 2) follow(first, Link::StartsLoop);
+}
+
+Chains chain_segments(const Segments& segments) {
+  const auto count = static_cast<End>(2 * segments.size());
+  const auto place = [&](End end) -> const Vec3f& { return segments[end / 2].ends[end % 2]; };
+  const auto line = [&](End end) {
+    return std::pair(segments[end / 2].object, segments[end / 2].kind);
+  };
+  EndLists lists(segments);
+  std::vector<End> partners(count, kLoose);
+  std::vector<std::uint8_t> crowded(count);
+  const auto join = [&](End a, End b) {
+    partners[a] = b;
+    partners[b] = a;
+  };
+  std::vector<End> ends;
+  for (End head : lists.heads) {
+    if (const End other = lists.earlier[head]; lists.earlier[other] == kLoose) {
+      if (place(head) == place(other) && line(head) == line(other)) join(head, other);
+      continue;
+    }
+    // Takes the ends of one line at one place off the list at a time.
+    while (head != kLoose) {
+      ends.assign(1, std::exchange(head, lists.earlier[head]));
+      for (End* link = &head; *link != kLoose;) {
+        const bool here = place(*link) == place(ends[0]);
+        if (here && line(*link) == line(ends[0])) {
+          ends.push_back(std::exchange(*link, lists.earlier[*link]));
+          continue;
+        }
+        if (here) crowded[*link] = crowded[ends[0]] = 1;
+        link = &lists.earlier[*link];
+      }
+      if (ends.size() == 2) join(ends[0], ends[1]);
+      if (ends.size() > 2) pair_straightest(segments, ends, partners);
+      if (ends.size() > 2 || crowded[ends[0]] != 0) {
+        for (const End end : ends) crowded[end] = 1;
       }
     }
   }
-  starts.push_back(static_cast<std::uint32_t>(entries.size()));
-}
-
-std::vector<End> pair_equal_ends(const Segments& segments) {
-  const auto count = static_cast<End>(2 * segments.size());
-  const auto same = [&](End a, End b) {
-    const Segment& first = segments[a / 2];
-    const Segment& second = segments[b / 2];
-    return first.ends[a % 2] == second.ends[b % 2] && first.kind == second.kind &&
-           first.object == second.object;
-  };
-  // Each slot of the table heads a list of the ends at one place.
-  const std::size_t slots = std::bit_ceil(std::size_t{2} * count + 2);
-  const int shift = 64 - std::countr_zero(slots);
-  std::vector<End> table(slots, kLoose);
-  std::vector<End> earlier(count);
-  std::vector<std::uint32_t> places;
-  places.reserve(count);
-  for (End end = 0; end < count; ++end) {
-    std::size_t slot = hash_position(segments[end / 2].ends[end % 2]) >> shift;
-    while (table[slot] != kLoose && !same(table[slot], end)) slot = (slot + 1) & (slots - 1);
-    earlier[end] = std::exchange(table[slot], end);
-    if (earlier[end] == kLoose) places.push_back(static_cast<std::uint32_t>(slot));
+  Chains chains(partners);
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const Link least = crowded[chains.entries[i]] != 0 ? Link::PassesJunction : Link::Continues;
+    chains.links[i] = std::max(chains.links[i], least);
   }
-
-  std::vector<End> partners(count, kLoose);
-  std::vector<End> ends;
-  for (const std::uint32_t slot : places) {
-    ends.clear();
-    for (End end = table[slot]; end != kLoose; end = earlier[end]) ends.push_back(end);
-    if (ends.size() == 2) {
-      partners[ends[0]] = ends[1];
-      partners[ends[1]] = ends[0];
-    } else if (ends.size() > 2) {
-      pair_straightest(segments, ends, partners);
-    }
-  }
-  return partners;
+  return chains;
 }
 
 }  // namespace inkcast

@@ -12,20 +12,27 @@ namespace inkcast {
 using End = std::uint32_t;
 inline constexpr End kLoose = ~0U;
 
+/// How a piece stands to the one before it.
+enum class Link : std::uint8_t {
+  Continues,
+  PassesJunction,  ///< It continues, from a place where further segments end.
+  StartsChain,
+  StartsLoop,
+};
+
+inline bool starts(Link link) { return link >= Link::StartsChain; }
+
 /// Pieces in order, end to end.
 struct Chains {
   /// `partners` gives for each end the one that it is joined to, or kLoose.
   explicit Chains(std::span<const End> partners);
 
-  std::size_t size() const { return closed.size(); }
-
-  std::vector<End> entries;           ///< The end by which each piece is entered, chain by chain.
-  std::vector<std::uint32_t> starts;  ///< Of each chain in `entries`, then their number.
-  std::vector<bool> closed;
+  std::vector<End> entries;  ///< The end by which each piece is entered, chain by chain.
+  std::vector<Link> links;   ///< For each of those.
 };
 
 /// Joins segments of one kind and object where their ends are equal. Where over two meet, the
 /// straightest pairs are joined.
-std::vector<End> pair_equal_ends(const Segments& segments);
+Chains chain_segments(const Segments& segments);
 
 }  // namespace inkcast

@@ -60,6 +60,7 @@ void find_contours(const Shape& shape, Segments& out) {
                     face,
                     LineKind::Contour};
     segment.hollow = hollow(shape, face, values, *chord);
+    segment.stance = stance_of(true, false, segment.hollow);
     // Of the two sheets that meet at a contour, the back one is the far one, unless it is hollow.
     const bool front = shape.facing(face) == (shape.surface->outward > 0);
     const bool near_sheet_shows =

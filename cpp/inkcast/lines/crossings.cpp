@@ -1,13 +1,17 @@
 #include "inkcast/lines/crossings.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
+
+#include "inkcast/core/vectorised.h"
+#include "inkcast/trace/packets.h"
 
 namespace inkcast {
 namespace {
 
-constexpr std::uint32_t kAbreast = 8;
+constexpr int kAbreast = 16;
 
 }  // namespace
 
@@ -37,16 +41,20 @@ void Crossings::for_rows(const Projected& segment, const Visit& visit) const {
   }
 }
 
-Crossings::Crossings(std::span<const Projected> outlines) : outlines_(outlines) {
+Crossings::Crossings(std::span<const std::span<const Projected>> lists) {
+  const auto for_outlines = [lists](const auto& visit) {
+    for (const std::span<const Projected> list : lists) std::ranges::for_each(list, visit);
+  };
   Eigen::AlignedBox2f box;
   double length = 0;
-  for (const Projected& outline : outlines) {
+  double count = 0;
+  for_outlines([&](const Projected& outline) {
     box.extend(outline.from.head<2>()).extend(outline.to.head<2>());
     length += (outline.to - outline.from).head<2>().cwiseAbs().sum();
-  }
-  if (!outlines.empty()) {
+    ++count;
+  });
+  if (count > 0) {
     // Cells about twice as long as a segment, but no more than a few for each.
-    const auto count = static_cast<double>(outlines.size());
     const double side =
         std::max({2 * length / count, box.sizes().maxCoeff() / std::sqrt(2 * count), 1.0});
     origin_ = box.min();
@@ -56,57 +64,73 @@ Crossings::Crossings(std::span<const Projected> outlines) : outlines_(outlines) 
   }
 
   starts_.assign(static_cast<std::size_t>(columns_) * rows_ + 2, 0);
-  for (const Projected& outline : outlines) {
+  for_outlines([&](const Projected& outline) {
     for_rows(outline, [&](int first, int last) {
       for (int cell = first; cell <= last; ++cell) ++starts_[cell + 2];
     });
-  }
+  });
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  entries_.resize(starts_.back());
-  for (Buffer<float>& column : ends_) column.resize(entries_.size() + kAbreast, 0);
-  for (std::uint32_t index = 0; index < outlines.size(); ++index) {
-    const Projected& outline = outlines[index];
+  covers_.resize(starts_.back());
+  for (int axis = 0; axis < 3; ++axis) {
+    for (Buffer<float>* column : {&from_[axis], &to_[axis]}) {
+      column->resize(covers_.size() + kAbreast);
+      std::fill(column->end() - kAbreast, column->end(), 0.0F);
+    }
+  }
+  for_outlines([&](const Projected& outline) {
     for_rows(outline, [&](int first, int last) {
       for (int cell = first; cell <= last; ++cell) {
         const std::uint32_t at = starts_[cell + 1]++;
-        entries_[at] = index;
-        ends_[0][at] = outline.from.x();
-        ends_[1][at] = outline.from.y();
-        ends_[2][at] = outline.to.x();
-        ends_[3][at] = outline.to.y();
+        covers_[at] = outline.covers;
+        for (int axis = 0; axis < 3; ++axis) {
+          from_[axis][at] = outline.from[axis];
+          to_[axis][at] = outline.to[axis];
+        }
       }
     });
+  });
+}
+
+void Crossings::search(const Projected& segment, float margin, bool farther, std::uint32_t first,
+                       std::uint32_t end, std::vector<Crossing>& out) const {
+  const Vec3f start = segment.from;
+  const Vec3f along = segment.to - segment.from;
+  const float least_lead = farther ? -std::numeric_limits<float>::infinity() : 0;
+  for (std::size_t at = first; at < end; at += kAbreast) {
+    std::array<float, kAbreast> shares;  // NOLINT(*-member-init)
+    std::array<float, kAbreast> leads;   // NOLINT(*-member-init)
+    std::array<float, kAbreast> turns;   // NOLINT(*-member-init)
+    unsigned met = lane_mask<kAbreast>([&](int i) {
+      const float ax = from_[0][at + i] - start.x();
+      const float ay = from_[1][at + i] - start.y();
+      const float bx = to_[0][at + i] - start.x();
+      const float by = to_[1][at + i] - start.y();
+      const float from_side = along.x() * ay - along.y() * ax;
+      const float to_side = along.x() * by - along.y() * bx;
+      const float turn = turns[i] = to_side - from_side;
+      const float reach = ax * by - ay * bx;
+      shares[i] = reach / turn;
+      leads[i] = from_[2][at + i] - from_side / turn * (to_[2][at + i] - from_[2][at + i]) -
+                 (start.z() + shares[i] * along.z());
+      // Not positive where each segment's ends lie on both sides of the other.
+      const float apart = std::max(from_side * to_side, reach * (reach - turn) + 1e-12F);
+      return std::max(apart, least_lead - leads[i]) <= 0;
+    });
+    met &= (1U << std::min<std::size_t>(end - at, kAbreast)) - 1;
+    for (; met != 0; met &= met - 1) {
+      const int i = std::countr_zero(met);
+      const int side = (turns[i] < 0 ? 1 : -1) * (leads[i] > margin ? 1 : 0);
+      out.push_back({shares[i], side * covers_[at + i]});
+    }
   }
 }
 
 void Crossings::find(const Projected& segment, float margin, bool farther,
                      std::vector<Crossing>& out) const {
-  using Lanes = Eigen::Array<float, kAbreast, 1>;
-  const Vec3f along = segment.to - segment.from;
-  for_rows(segment, [&](int first, int last) {
-    const std::uint32_t end = starts_[last + 1];
-    for (std::uint32_t at = starts_[first]; at < end; at += kAbreast) {
-      const auto offset = [&](int i) {
-        return Lanes(Lanes::Map(&ends_[i][at]) - segment.from[i % 2]);
-      };
-      const Lanes from_side = along.x() * offset(1) - along.y() * offset(0);
-      const Lanes to_side = along.x() * offset(3) - along.y() * offset(2);
-      const Lanes turn = to_side - from_side;
-      const Lanes reach = offset(0) * offset(3) - offset(1) * offset(2);
-      // Not positive where each segment's ends lie on both sides of the other.
-      const Lanes apart = (from_side * to_side).max(reach * (reach - turn) + 1e-12F);
-      if (apart.minCoeff() > 0) continue;
-      for (std::uint32_t i = 0; i < std::min(kAbreast, end - at); ++i) {
-        if (apart[i] > 0) continue;
-        const Projected& outline = outlines_[entries_[at + i]];
-        const float share = reach[i] / turn[i];
-        const float lead = outline.from.z() -
-                           from_side[i] / turn[i] * (outline.to.z() - outline.from.z()) -
-                           (segment.from.z() + share * along.z());
-        const float hides = lead > margin ? (turn[i] < 0 ? outline.covers : -outline.covers) : 0;
-        if (lead >= 0 || farther) out.push_back({share, static_cast<int>(hides)});
-      }
-    }
+  vectorised([&] {
+    for_rows(segment, [&](int first, int last) {
+      search(segment, margin, farther, starts_[first], starts_[last + 1], out);
+    });
   });
 }
 

@@ -6,20 +6,11 @@
 #include <vector>
 
 #include "inkcast/core/buffer.h"
-#include "inkcast/core/math.h"
+#include "inkcast/lines/projected.h"
 
 namespace inkcast {
 
-/// A segment in the picture: x, y and *nearness*, which grows towards the eye and is linear there.
-struct Projected {
-  Vec3f from;
-  Vec3f to;
-  /// For an outline that surely hides what is behind it, the sign of cross(to - from, p - from) for
-  /// the points p that it covers. Otherwise 0.
-  float covers = 0;
-};
-
-/// Where a nearer outline crosses a segment.
+/// Where an outline crosses a segment.
 struct Crossing {
   float share;  ///< Of the way along the segment.
   /// 1 if the segment is surely hidden just after this, -1 if just before, or else 0.
@@ -30,28 +21,30 @@ struct Crossing {
 /// can pass behind something only where it crosses one.
 class Crossings {
  public:
-  /// `outlines` must outlive it.
-  explicit Crossings(std::span<const Projected> outlines);
+  explicit Crossings(std::span<const std::span<const Projected>> lists);
 
   /// Appends, in no order and perhaps more than once, where nearer outlines cross a segment.
-  /// One that is nearer by less than `margin` is not sure to hide it.
-  /// With `farther`, the other outlines count too.
+  /// One that is nearer by less than `margin` is not sure to hide it. With `farther`, the other
+  /// outlines count too.
   void find(const Projected& segment, float margin, bool farther, std::vector<Crossing>& out) const;
 
  private:
   /// Calls `visit(first, last)` on each row of cells that the segment may touch.
   template <class Visit>
   void for_rows(const Projected& segment, const Visit& visit) const;
+  /// As `find`, among the entries [first, end).
+  void search(const Projected& segment, float margin, bool farther, std::uint32_t first,
+              std::uint32_t end, std::vector<Crossing>& out) const;
 
   Vec2f origin_ = Vec2f::Zero();
   float cells_per_pixel_ = 1;
   int columns_ = 1;
   int rows_ = 1;
   std::vector<std::uint32_t> starts_;
-  std::span<const Projected> outlines_;
-  Buffer<std::uint32_t> entries_;
-  /// The entries' ends, as x, y, x and y, so that several are tested at once.
-  std::array<Buffer<float>, 4> ends_;
+  /// The entries' ends, by coordinate, so that many are tested at once.
+  std::array<Buffer<float>, 3> from_;
+  std::array<Buffer<float>, 3> to_;
+  Buffer<std::int8_t> covers_;
 };
 
 }  // namespace inkcast

@@ -144,6 +144,7 @@ void CutoutBorders::place(const World& world, const Shape& shape, Segments& out)
                      shape.id,
                      piece.face,
                      LineKind::Border});
+      out.back().stance = stance_of(shape.facing(piece.face), shape.facing(piece.face));
     }
   }
 }

@@ -1,132 +1,164 @@
 #include "inkcast/lines/doubts.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <vector>
 
+#include "inkcast/scene/collect.h"
 #include "inkcast/scene/disjoint_sets.h"
 
 namespace inkcast {
 namespace {
 
-/// The stretches of one chain. On a loop, an index past the last goes on from the first.
-struct Chain {
-  Stretch& operator[](std::size_t i) const { return stretches[i % stretches.size()]; }
-  std::size_t size() const { return stretches.size(); }
-  bool loop() const { return stretches[0].starts_loop; }
-  void set(std::size_t first, std::size_t end, Seen seen) const {
+// In pixels.
+constexpr float kReach = 0.5F;
+constexpr float kLongestKink = 3;
+
+/// Stretches [first, end) of a chain. On a loop, an index past the last goes on from the first.
+struct Run {
+  Stretch& operator[](std::size_t i) const {
+    return chain[i < chain.size() ? i : i % chain.size()];
+  }
+  bool loop() const { return chain[0].link == Link::StartsLoop; }
+  void set(Seen seen) const {
     for (std::size_t i = first; i < end; ++i) (*this)[i].seen = seen;
   }
 
-  std::span<Stretch> stretches;
+  std::span<Stretch> chain;
+  std::size_t first;
+  std::size_t end;
 };
 
-/// Calls `visit(chain, first, end)` on each longest run of a chain whose `seen` pass a test.
+/// Calls `visit(run)` on each longest run of contour or border whose `seen` pass a test.
 template <class Test, class Visit>
-void for_runs(std::span<const Chain> chains, const Test& test, const Visit& visit) {
-  for (const Chain& chain : chains) {
-    std::size_t start = 0;
-    while (chain.loop() && start < chain.size() && test(chain[start].seen)) ++start;
-    for (std::size_t first = start; first < start + chain.size(); ++first) {
-      std::size_t end = first;
-      while (end < start + chain.size() && test(chain[end].seen)) ++end;
-      if (end > first) visit(chain, first, end);
-      first = end;
+void for_runs(Sheaf& sheaf, const Test& test, const Visit& visit) {
+  const std::span all(sheaf.stretches);
+  for (std::size_t begin = 0, end = 1; begin < all.size(); begin = end++) {
+    while (end < all.size() && !starts(all[end].link)) ++end;
+    if (!sheaf.segments[all[begin].segment].bounds()) continue;
+    Run run{all.subspan(begin, end - begin), 0, 0};
+    while (run.loop() && run.first < run.chain.size() && test(run[run.first].seen)) ++run.first;
+    for (const std::size_t stop = run.first + run.chain.size(); run.first < stop;) {
+      run.end = run.first;
+      while (run.end < stop && test(run[run.end].seen)) ++run.end;
+      if (run.end > run.first) visit(run);
+      run.first = run.end + 1;
     }
   }
+}
+
+Vec2f place_of(const Lens& lens, const Sheaf& sheaf, const Stretch& stretch, bool far_end) {
+  return lens.project(sheaf.segments[stretch.segment].at(far_end ? stretch.to : stretch.from))
+      .head<2>();
 }
 
 /// Shows what continues a visible stretch.
-void follow_chains(std::span<const Chain> chains) {
+void follow_chains(Sheaf& sheaf) {
   const auto hopeful = [](Seen seen) { return seen != Seen::Hidden && seen != Seen::Doubtful; };
-  for_runs(chains, hopeful, [](const Chain& chain, std::size_t first, std::size_t end) {
-    for (std::size_t i = first; i < end; ++i) {
-      if (chain[i].seen == Seen::Visible) return chain.set(first, end, Seen::Visible);
-    }
+  for_runs(sheaf, hopeful, [](const Run& run) {
+    bool anchored = false;
+    for (std::size_t i = run.first; i < run.end && !anchored; ++i)
+      anchored = run[i].seen == Seen::Visible;
+    if (anchored) run.set(Seen::Visible);
   });
 }
 
-/// Shows the runs of rim that lead, end to end in the picture, to a visible stretch.
-void bridge_gaps(const Lens& lens, const Segments& segments, std::span<const Chain> chains) {
-  constexpr float kReach = 0.5F;  // Pixels.
-  constexpr std::size_t kMostRivals = 64;
+/// The ends of runs of rim, sorted by row of the picture and then from the left.
+class Tips {
+ public:
   struct Tip {
-    int column;
-    Vec2f place;
-    std::uint32_t run;  ///< 0 for all that are visible.
+    int row;
+    float x;
+    std::uint32_t run;
+    auto operator<=>(const Tip&) const = default;
   };
-  struct Run {
-    const Chain* chain;
-    std::size_t first;
-    std::size_t end;
-  };
-  std::vector<Tip> tips;
-  std::vector<Run> runs(1);
-  const auto add_tip = [&](const Stretch& stretch, float share, std::size_t run) {
-    // Two tips within reach share at least one column.
-    const Vec2f place = lens.project(segments[stretch.segment].at(share)).head<2>();
-    const auto column = static_cast<int>(std::floor(place.x() / kReach));
-    for (const int each : {column, column + 1})
-      tips.push_back({each, place, static_cast<std::uint32_t>(run)});
-  };
-  const auto on_rim = [](Seen seen) { return seen == Seen::Rim; };
-  for_runs(chains, on_rim, [&](const Chain& chain, std::size_t first, std::size_t end) {
-    add_tip(chain[first], chain[first].from, runs.size());
-    add_tip(chain[end - 1], chain[end - 1].to, runs.size());
-    runs.push_back({&chain, first, end});
+
+  void add(const Vec2f& place, std::uint32_t run) {
+    // In both of the rows from which it can be reached.
+    for (const float y : {place.y() - kReach, place.y() + kReach})
+      tips_.push_back({row_of(y), place.x(), run});
+  }
+  void sort() { std::sort(tips_.begin(), tips_.end()); }
+
+  /// Calls `visit(run)` on those near a place.
+  template <class Visit>
+  void near(const Vec2f& place, const Visit& visit) const {
+    constexpr int kMostRivals = 64;
+    const int row = row_of(place.y());
+    auto tip = std::lower_bound(tips_.begin(), tips_.end(), Tip{row, place.x() - kReach, 0});
+    for (int i = 0; i < kMostRivals && tip != tips_.end(); ++i, ++tip) {
+      if (tip->row != row || tip->x > place.x() + kReach) break;
+      visit(tip->run);
+    }
+  }
+
+ private:
+  static int row_of(float y) { return static_cast<int>(std::floor(y / (2 * kReach))); }
+
+  std::vector<Tip> tips_;
+};
+
+/// Shows the runs of rim that lead, end to end in the picture, to a visible stretch.
+void bridge_gaps(const Lens& lens, std::span<Sheaf> sheaves) {
+  std::vector<Run> runs;
+  std::vector<Vec2f> ends;
+  for (Sheaf& sheaf : sheaves) {
+    const auto on_rim = [](Seen seen) { return seen == Seen::Rim; };
+    for_runs(sheaf, on_rim, [&](const Run& run) {
+      runs.push_back(run);
+      ends.push_back(place_of(lens, sheaf, run[run.first], false));
+      ends.push_back(place_of(lens, sheaf, run[run.end - 1], true));
+    });
+  }
+  if (runs.empty()) return;
+  Tips tips;
+  for (std::uint32_t i = 0; i < ends.size(); ++i) tips.add(ends[i], i / 2);
+  tips.sort();
+
+  std::vector<std::uint32_t> anchored;
+  collect(sheaves.size(), 1, anchored, [&](std::size_t index, std::size_t /*end*/, auto& found) {
+    Sheaf& sheaf = sheaves[index];
+    const auto note = [&found](std::uint32_t run) { found.push_back(run); };
+    const auto visible = [](Seen seen) { return seen == Seen::Visible; };
+    for_runs(sheaf, visible, [&](const Run& run) {
+      tips.near(place_of(lens, sheaf, run[run.first], false), note);
+      for (std::size_t i = run.first; i < run.end; ++i)
+        tips.near(place_of(lens, sheaf, run[i], true), note);
+    });
   });
-  if (tips.empty()) return;
-  for (const Chain& chain : chains) {
-    for (std::size_t i = 0; i < chain.size(); ++i) {
-      const Stretch& stretch = chain.stretches[i];
-      if (stretch.seen != Seen::Visible || !segments[stretch.segment].bounds()) continue;
-      add_tip(stretch, stretch.to, 0);
-      if (i == 0 || chain[i - 1].seen != Seen::Visible) add_tip(stretch, stretch.from, 0);
-    }
-  }
-  std::ranges::sort(tips, {}, [](const Tip& tip) { return std::pair(tip.column, tip.place.y()); });
-  DisjointSets joined(runs.size());
-  for (std::size_t i = 0; i < tips.size(); ++i) {
-    for (std::size_t j = i + 1; j < std::min(tips.size(), i + kMostRivals); ++j) {
-      if (tips[j].column != tips[i].column || tips[j].place.y() > tips[i].place.y() + kReach) break;
-      joined.join(tips[i].run, tips[j].run);
-    }
-  }
-  for (std::uint32_t i = 1; i < runs.size(); ++i) {
-    if (joined.find(i) == 0) runs[i].chain->set(runs[i].first, runs[i].end, Seen::Visible);
+  const auto shown = static_cast<std::uint32_t>(runs.size());
+  DisjointSets joined(runs.size() + 1);
+  for (const std::uint32_t run : anchored) joined.join(run, shown);
+  for (std::uint32_t i = 0; i < ends.size(); ++i)
+    tips.near(ends[i], [&](std::uint32_t run) { joined.join(run, i / 2); });
+  for (std::uint32_t i = 0; i < runs.size(); ++i) {
+    if (joined.find(i) == joined.find(shown)) runs[i].set(Seen::Visible);
   }
 }
 
 /// Hides what is still unsure, but for kinks between visible stretches. Those are kept where they
 /// are too short to show as a second line, so that the stroke is not broken.
-void keep_kinks(const Lens& lens, const Segments& segments, std::span<const Chain> chains) {
-  constexpr float kLongestKink = 3;  // Pixels.
-  for_runs(chains, unsure, [&](const Chain& chain, std::size_t first, std::size_t end) {
+void keep_kinks(const Lens& lens, Sheaf& sheaf) {
+  for_runs(sheaf, unsure, [&](const Run& run) {
+    const bool inner = run.loop() || (run.first > 0 && run.end < run.chain.size());
+    bool kink =
+        inner && run[run.first - 1].seen == Seen::Visible && run[run.end].seen == Seen::Visible;
     float length = 0;
-    for (std::size_t i = first; i < end && length <= kLongestKink; ++i) {
-      const Segment& segment = segments[chain[i].segment];
-      length += (lens.project(segment.at(chain[i].to)) - lens.project(segment.at(chain[i].from)))
-                    .head<2>()
-                    .norm();
+    for (std::size_t i = run.first; i < run.end && kink; ++i) {
+      length += (place_of(lens, sheaf, run[i], true) - place_of(lens, sheaf, run[i], false)).norm();
+      kink = length <= kLongestKink;
     }
-    const bool inner = chain.loop() || (first > 0 && end < chain.size());
-    const bool kink = inner && length <= kLongestKink && chain[first - 1].seen == Seen::Visible &&
-                      chain[end].seen == Seen::Visible;
-    chain.set(first, end, kink ? Seen::Visible : Seen::Hidden);
+    run.set(kink ? Seen::Visible : Seen::Hidden);
   });
 }
 
 }  // namespace
 
-void settle_doubts(const Lens& lens, const Segments& segments, std::span<Stretch> stretches) {
-  if (std::ranges::none_of(stretches, unsure, &Stretch::seen)) return;
-  std::vector<Chain> chains;
-  for (std::size_t first = 0, end = 1; first < stretches.size(); first = end++) {
-    while (end < stretches.size() && !stretches[end].starts_chain) ++end;
-    chains.push_back({stretches.subspan(first, end - first)});
-  }
-  follow_chains(chains);
-  bridge_gaps(lens, segments, chains);
-  keep_kinks(lens, segments, chains);
+void settle_doubts(const Lens& lens, std::span<Sheaf> sheaves) {
+  parallel_for(sheaves.size(), 1, [&](std::size_t i) { follow_chains(sheaves[i]); });
+  bridge_gaps(lens, sheaves);
+  parallel_for(sheaves.size(), 1, [&](std::size_t i) { keep_kinks(lens, sheaves[i]); });
 }
 
 }  // namespace inkcast

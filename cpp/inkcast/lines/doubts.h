@@ -2,12 +2,13 @@
 
 #include <span>
 
-#include "inkcast/lines/visibility.h"
+#include "inkcast/lines/sheaf.h"
+#include "inkcast/scene/camera.h"
 
 namespace inkcast {
 
 /// Makes every stretch Visible or Hidden. One that its rays left unsure is decided by those that
 /// it leads to, along its chain or in the picture.
-void settle_doubts(const Lens& lens, const Segments& segments, std::span<Stretch> stretches);
+void settle_doubts(const Lens& lens, std::span<Sheaf> sheaves);
 
 }  // namespace inkcast

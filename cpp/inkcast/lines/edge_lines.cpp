@@ -39,15 +39,18 @@ Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind, const Vec
   const bool front = shape.facing(face);
   Vec3f normal = topology.normals[face];
   bool turn = !front;
+  std::uint8_t stance = stance_of(front, front);
   if (topology.manifold(edge) && topology.agree(edge, topology.ring[edge])) {
     const Vec3f between = normal + topology.normals[other];
     const bool silhouette = front != shape.facing(other);
     const Vec3f along =
         (tail_position(*shape.mesh, next_in_face(edge)) - tail_position(*shape.mesh, edge)) *
         (topology.flipped(face) ? -1.0F : 1.0F);
+    const bool concave = normal.cross(topology.normals[other]).dot(along) < 0;
+    stance = stance_of(front, front != silhouette, silhouette && concave);
     if (between.squaredNorm() > 1e-8F) {
       // A silhouette's faces lie to one side in the picture, and it is seen from the other.
-      if (silhouette) turn = normal.cross(topology.normals[other]).dot(along) < 0;
+      if (silhouette) turn = concave;
       normal = between.normalized();
     } else {
       normal = along.cross(normal).stableNormalized();  // Folded flat: straight out from the fold.
@@ -57,6 +60,7 @@ Segment edge_segment(const Shape& shape, HalfEdge edge, LineKind kind, const Vec
   Segment segment{
       {from, to}, shape.rotation * (turn ? Vec3f(-normal) : normal), shape.id, face, kind};
   segment.corner = static_cast<std::int8_t>(edge % 3);
+  segment.stance = stance;
   return segment;
 }
 

@@ -54,6 +54,7 @@ inline Segment chord_segment(const Shape& shape, std::uint32_t face, LineKind ki
                  shape.frontness(shape.surface->triangles[face][i]);
   }
   segment.tucked = frontness >= 0 && shape.facing(face) != (shape.surface->outward > 0);
+  segment.stance = stance_of(frontness >= 0, shape.facing(face) == (shape.surface->outward > 0));
   return segment;
 }
 

@@ -5,6 +5,7 @@
 
 #include "inkcast/lines/strokes.h"
 #include "inkcast/scene/curvature.h"
+#include "inkcast/trace/world.h"
 
 namespace inkcast {
 

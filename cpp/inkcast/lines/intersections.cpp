@@ -65,7 +65,7 @@ void intersect(const Triangle& a, const Triangle& b, std::vector<Intersections::
 struct Search {
   bool intersectVolume(const Box3f& volume) const {
     return volume.intersects(boxes[index]);
-  }                                        // NOLINT(*-naming)
+  }  // NOLINT(*-naming)
   bool intersectObject(int other) const {  // NOLINT(*-naming)
     if (other > index && intersectVolume(boxes[other]))
       intersect(triangles[index], triangles[other], found);

@@ -29,6 +29,9 @@ inline constexpr std::array<std::string_view, 11> kLineKindNames{
 
 /// A straight piece of a line, in unit space. Pieces that join have bitwise equal ends.
 struct Segment {
+  /// The `stance` of an edge at whose ends an outline may pass unnoticed.
+  static constexpr std::uint8_t kAlone = 255;
+
   std::array<Vec3f, 2> ends;
   /// Of the surface, on the side from which the line can be seen. Rays start just off the line
   /// in this direction.
@@ -44,14 +47,17 @@ struct Segment {
   bool hollow = false;
   /// For an edge between a front and a back face, Projected::covers.
   std::int8_t covers = 0;
+  /// The corner of `face` from which it runs along an edge, or -1 if it crosses the face.
+  std::int8_t corner = -1;
+  /// How its faces stand to the eye. Where this changes along a line, they may begin to hide it.
+  std::uint8_t stance = 0;
   std::array<float, 2> strengths{1, 1};
   /// For a contour, a distance along `normal` that takes it past the mesh's own silhouette.
   float clearance = 0;
-  /// The corner of `face` from which it runs along an edge, or -1 if it crosses the face.
-  std::int8_t corner = -1;
 
   /// Whether the smooth surface may end here in the picture.
   bool bounds() const { return smooth && (kind == LineKind::Contour || kind == LineKind::Border); }
+  bool stands_as(const Segment& other) const { return stance == other.stance && stance != kAlone; }
   Vec3f at(float share) const {
     return share >= 1 ? ends[1] : Vec3f(ends[0] + share * (ends[1] - ends[0]));
   }
@@ -66,6 +72,11 @@ struct Segment {
     return result;
   }
 };
+
+/// A Segment::stance, from whether each of two faces is turned to the eye, in either order.
+inline std::uint8_t stance_of(bool first, bool second, bool concave = false) {
+  return static_cast<std::uint8_t>((first ? 1 : 0) + (second ? 1 : 0) + (concave ? 4 : 0));
+}
 
 using Segments = std::vector<Segment>;
 

@@ -9,6 +9,10 @@
 
 namespace inkcast {
 
+inline bool stops_rays(const Material& material) {
+  return material.alpha_mode == AlphaMode::Opaque && material.double_sided;
+}
+
 /// A place on an edge, between two welded vertices.
 struct EdgePoint {
   std::uint32_t from;
@@ -36,22 +40,6 @@ struct Shape {
   }
   /// The weights of a face's second and third corners at a point of unit space.
   Vec2f locate(std::uint32_t face, const Vec3f& point) const;
-  /// Starts to load what is needed of an edge that is due `soon`, and of one due `later`.
-  void prefetch(HalfEdge soon, HalfEdge later) const {
-    __builtin_prefetch(&topology->ring[later]);
-    __builtin_prefetch(&topology->corners[later]);
-    for (const HalfEdge edge : {soon, topology->ring[soon]}) {
-      __builtin_prefetch(&topology->normals[edge / 3]);
-      __builtin_prefetch(&topology->flags[edge / 3]);
-      __builtin_prefetch(&topology->corners[edge]);
-    }
-    __builtin_prefetch(&topology->ring[topology->ring[soon]]);
-    for (const std::uint32_t vertex : mesh->faces[soon / 3]) {
-      __builtin_prefetch(&topology->weld[vertex]);
-      __builtin_prefetch(&mesh->positions[vertex]);
-      if (unit_positions != nullptr) __builtin_prefetch(&unit_positions[vertex]);
-    }
-  }
   /// Whether the eye is on the side of the face's Topology::normals.
   bool facing(std::uint32_t face) const {
     return topology->normals[face].dot(eye.head<3>() - eye.w() * mesh->corner(face, 0)) > 0;

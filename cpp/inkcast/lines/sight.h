@@ -4,28 +4,10 @@
 #include <span>
 
 #include "inkcast/lines/shape.h"
+#include "inkcast/lines/sheaf.h"
 #include "inkcast/scene/camera.h"
 
 namespace inkcast {
-
-enum class Seen : std::uint8_t {
-  Visible,
-  Hidden,
-  /// On a hollow contour that only its own fold hides. On a coarse mesh that may be a mere kink.
-  Doubtful,
-  /// On a contour whose hits cancel, but that does not come clear of the mesh when moved outwards.
-  /// It is near a junction if it leads to a visible part, and else an artefact inside the solid.
-  Likely,
-  /// On the rim of what the smooth surface covers, though the mesh is in the way. It closes a gap
-  /// if it leads to a visible part, and else bounds a hole that one bad normal makes.
-  Rim,
-};
-
-inline bool unsure(Seen seen) { return seen != Seen::Visible && seen != Seen::Hidden; }
-
-inline bool stops_rays(const Material& material) {
-  return material.alpha_mode == AlphaMode::Opaque && material.double_sided;
-}
 
 /// A point of a segment whose visibility is wanted.
 struct Glance {

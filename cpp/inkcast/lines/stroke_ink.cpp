@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "inkcast/lines/shape.h"
 #include "inkcast/scene/collect.h"
 
 namespace inkcast {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 namespace inkcast {
 namespace {
@@ -17,6 +18,27 @@ struct Run {
   std::uint32_t first;
   std::uint32_t end;
 };
+
+/// Drops the stretches that are not wanted, and makes one of neighbours on a segment.
+std::vector<Run> merge_into_runs(std::vector<Stretch>& stretches, bool with_hidden) {
+  std::vector<Run> runs;
+  std::uint32_t kept = 0;
+  Seen before = Seen::Hidden;
+  for (const Stretch& stretch : stretches) {
+    const bool continues =
+        std::exchange(before, stretch.seen) == stretch.seen && !starts(stretch.link);
+    if (!with_hidden && stretch.seen != Seen::Visible) continue;
+    if (continues && stretches[kept - 1].segment == stretch.segment) {
+      stretches[kept - 1].to = stretch.to;
+      continue;
+    }
+    if (!continues) runs.push_back({kept, kept});
+    stretches[kept++] = stretch;
+    runs.back().end = kept;
+  }
+  stretches.resize(kept);
+  return runs;
+}
 
 /// Joins the ends of runs that meet in the picture, nearest first.
 std::vector<End> pair_near_ends(const Lens& lens, const Segments& segments,
@@ -103,7 +125,7 @@ class Pen {
   }
 
   void finish(Stroke stroke, float shortest) {
-    std::vector<StrokePoint>& points = out_.points;
+    Buffer<StrokePoint>& points = out_.points;
     if (stroke.closed && points.back().unit != points[first_].unit) {
       const StrokePoint start = points[first_];
       points.push_back(start);
@@ -137,22 +159,19 @@ class Pen {
 
 }  // namespace
 
-Strokes make_strokes(const Lens& lens, const Segments& segments, std::span<const Stretch> stretches,
-                     bool with_hidden, const std::array<float, kLineKindNames.size()>& shortest) {
-  std::vector<Run> runs;
-  for (std::uint32_t first = 0, end = 1; first < stretches.size(); first = end++) {
-    const Seen seen = stretches[first].seen;
-    while (end < stretches.size() && !stretches[end].starts_chain && stretches[end].seen == seen)
-      ++end;
-    if (with_hidden || seen == Seen::Visible) runs.push_back({first, end});
-  }
+Strokes make_strokes(const Lens& lens, Sheaf sheaf, bool with_hidden,
+                     const std::array<float, kLineKindNames.size()>& shortest) {
+  const Segments& segments = sheaf.segments;
+  std::vector<Stretch>& stretches = sheaf.stretches;
+  const std::vector<Run> runs = merge_into_runs(stretches, with_hidden);
   const Chains chains(pair_near_ends(lens, segments, stretches, runs));
 
   Strokes result;
   result.points.reserve(stretches.size() + runs.size());
   Pen pen(lens, result);
-  for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-    for (std::size_t i = chains.starts[chain]; i < chains.starts[chain + 1]; ++i) {
+  for (std::size_t first = 0, end = 1; first < runs.size(); first = end++) {
+    while (end < runs.size() && !starts(chains.links[end])) ++end;
+    for (std::size_t i = first; i < end; ++i) {
       const Run& run = runs[chains.entries[i] / 2];
       const bool backwards = chains.entries[i] % 2 == 1;
       for (std::uint32_t step = 0; step < run.end - run.first; ++step) {
@@ -161,11 +180,11 @@ Strokes make_strokes(const Lens& lens, const Segments& segments, std::span<const
                  backwards ? stretch.from : stretch.to);
       }
     }
-    const Stretch& sample = stretches[runs[chains.entries[chains.starts[chain]] / 2].first];
+    const Stretch& sample = stretches[runs[chains.entries[first] / 2].first];
     const Segment& segment = segments[sample.segment];
-    pen.finish(
-        {0, 0, segment.object, segment.kind, sample.seen == Seen::Hidden, chains.closed[chain]},
-        shortest[static_cast<std::size_t>(segment.kind)]);
+    pen.finish({0, 0, segment.object, segment.kind, sample.seen == Seen::Hidden,
+                chains.links[first] == Link::StartsLoop},
+               shortest[static_cast<std::size_t>(segment.kind)]);
   }
   return result;
 }

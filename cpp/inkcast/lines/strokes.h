@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <vector>
 
-#include "inkcast/lines/visibility.h"
+#include "inkcast/core/buffer.h"
+#include "inkcast/lines/sheaf.h"
+#include "inkcast/scene/camera.h"
 
 namespace inkcast {
 
@@ -27,13 +28,13 @@ struct Stroke {
 };
 
 struct Strokes {
-  std::vector<StrokePoint> points;
+  Buffer<StrokePoint> points;
   std::vector<Stroke> strokes;
 };
 
 /// Makes strokes of runs of stretches, joins those whose ends meet in the picture, and drops those
 /// that are then shorter than their kind's `shortest`, in pixels.
-Strokes make_strokes(const Lens& lens, const Segments& segments, std::span<const Stretch> stretches,
-                     bool with_hidden, const std::array<float, kLineKindNames.size()>& shortest);
+Strokes make_strokes(const Lens& lens, Sheaf sheaf, bool with_hidden,
+                     const std::array<float, kLineKindNames.size()>& shortest);
 
 }  // namespace inkcast

@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "inkcast/core/parallel.h"
+#include "inkcast/core/vectorised.h"
 #include "inkcast/scene/collect.h"
 #include "inkcast/scene/topology.h"
 
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::size_t kRun = 32;  // Edges in a leaf, and leaves in a branch.
 constexpr std::size_t kGrain = 8192;
+constexpr std::size_t kPart = 8;  // Branches that are searched together.
 constexpr float kSteps = 127;
 
 /// A unit normal and an offset in radii from the centre, as four bytes of 128 + kSteps * value.
@@ -77,6 +79,10 @@ std::uint32_t plane_key(const Vec3f& normal, PlaneCode code, unsigned bits) {
   return ((direction >> 4U) << (bits - 1) | offset) << 4U | (direction & 15U);
 }
 
+std::size_t runs_in(std::size_t count) { return (count + kRun - 1) / kRun; }
+
+}  // namespace
+
 struct SilhouetteTree {
   explicit SilhouetteTree(const Mesh& mesh);
 
@@ -95,8 +101,6 @@ struct SilhouetteTree {
     }
   }
 };
-
-std::size_t runs_in(std::size_t count) { return (count + kRun - 1) / kRun; }
 
 SilhouetteTree::SilhouetteTree(const Mesh& mesh)
     : centre(mesh.bounds().center()),
@@ -152,6 +156,8 @@ SilhouetteTree::SilhouetteTree(const Mesh& mesh)
   }
 }
 
+namespace {
+
 /// The eye, as a test on plane codes.
 class CodeTest {
  public:
@@ -163,27 +169,48 @@ class CodeTest {
     for (unsigned i = 0; i < 4; ++i) negative_ |= weights_[i] < 0 ? 255U << (8 * i) : 0;
   }
 
-  /// Lists the places in a run where the eye may lie between two planes or, for boxes, between any
-  /// two in the box. Gives their number.
-  std::size_t straddling(const std::array<Buffer<PlaneCode>, 2>& level, std::size_t run, bool boxes,
-                         std::array<std::uint32_t, kRun>& places) const {
+  /// A bit for each place in a run where the eye may lie between two planes or, for boxes, between
+  /// any two in the box.
+  std::uint32_t straddling(const std::array<Buffer<PlaneCode>, 2>& level, std::size_t run,
+                           bool boxes) const {
     constexpr float kRounding = 0.52F;
+    static constexpr auto kBits = [] {
+      std::array<std::uint32_t, kRun> bits{};
+      for (std::size_t i = 0; i < kRun; ++i) bits[i] = 1U << i;
+      return bits;
+    }();
     const PlaneCode* first = &level[0][run * kRun];
     const PlaneCode* second = &level[1][run * kRun];
     const PlaneCode swapped = boxes ? negative_ : 0;
-    std::array<std::uint32_t, kRun> passed;  // NOLINT(*-member-init)
+    std::uint32_t passed = 0;
+#pragma GCC unroll 1
     for (std::size_t i = 0; i < kRun; ++i) {
       const PlaneCode swap = (first[i] ^ second[i]) & swapped;
       const float a = side(first[i] ^ swap);
       const float b = side(second[i] ^ swap);
-      passed[i] = std::max(std::min(a, b), -std::max(a, b)) <= kRounding ? 1 : 0;
+      passed |= kBits[i] & (std::max(std::min(a, b), -std::max(a, b)) <= kRounding ? ~0U : 0U);
     }
+    return passed;
+  }
+
+  /// The places under `limit` that `straddling` passes, in some runs. All are tested first, so that
+  /// their loads overlap.
+  std::vector<std::uint32_t> descend(const std::array<Buffer<PlaneCode>, 2>& level, bool boxes,
+                                     std::span<const std::uint32_t> runs, std::size_t limit) const {
+    std::vector<std::uint32_t> passed(runs.size());
     std::size_t count = 0;
-    for (std::size_t i = 0; i < kRun; ++i) {
-      places[count] = static_cast<std::uint32_t>(run * kRun + i);
-      count += passed[i];
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      passed[i] = straddling(level, runs[i], boxes);
+      count += std::popcount(passed[i]);
     }
-    return count;
+    std::vector<std::uint32_t> places(count);
+    count = 0;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      for (std::uint32_t bits = passed[i]; bits != 0; bits &= bits - 1)
+        places[count++] = runs[i] * kRun + std::countr_zero(bits);
+    }
+    while (!places.empty() && places.back() >= limit) places.pop_back();
+    return places;
   }
 
  private:
@@ -208,6 +235,19 @@ void keep_silhouettes(const Mesh& mesh, const Topology& topology, const Vec4f& e
     const Vec3f view = towards(eye, mesh.corner(face, 0));
     return topology.normals[face].dot(view) > 1e-6F * view.cwiseAbs().sum();
   };
+  // This waits on memory, so each step of the way to the data is asked for in a pass of its own.
+  const auto ask = [&](HalfEdge edge) {
+    __builtin_prefetch(&topology.corners[edge]);
+    __builtin_prefetch(&topology.normals[edge / 3]);
+    __builtin_prefetch(&topology.flags[edge / 3]);
+    __builtin_prefetch(&topology.ring[edge]);
+  };
+  for (const HalfEdge edge : edges) ask(edge);
+  for (const HalfEdge edge : edges) {
+    ask(topology.ring[edge]);
+    for (const std::uint32_t vertex : mesh.faces[edge / 3])
+      __builtin_prefetch(&mesh.positions[vertex]);
+  }
   std::size_t kept = 0;
   for (const HalfEdge edge : edges) {
     const HalfEdge other = topology.ring[edge];
@@ -248,28 +288,43 @@ void test_irregular(const Mesh& mesh, const Topology& topology, const Vec4f& eye
 
 }  // namespace
 
-void find_silhouettes(const Mesh& mesh, const Vec4f& eye, std::vector<HalfEdge>& out) {
-  const auto& topology = mesh.derived<Topology>();
-  const auto& tree = mesh.derived<SilhouetteTree>();
-  out.insert(out.end(), topology.borders.begin(), topology.borders.end());
-  for (const HalfEdge edge : topology.irregular) test_irregular(mesh, topology, eye, edge, out);
+SilhouetteSearch::SilhouetteSearch(const Mesh& mesh, const Vec4f& eye)
+    : mesh_(mesh),
+      topology_(mesh.derived<Topology>()),
+      tree_(mesh.derived<SilhouetteTree>()),
+      eye_(eye) {}
 
-  const CodeTest test(tree, eye);
-  const std::size_t leaves = runs_in(tree.count);
-  const std::size_t branches = runs_in(leaves);
-  collect(runs_in(branches), 1, out, [&](std::size_t run, std::size_t /*end*/, auto& found) {
-    std::array<std::array<std::uint32_t, kRun>, 3> places;  // NOLINT(*-member-init)
-    const auto descend = [&](int level, std::size_t from, std::size_t limit, const auto& visit) {
-      const std::size_t count = test.straddling(tree.levels[level], from, level > 0, places[level]);
-      for (std::size_t i = 0; i < count && places[level][i] < limit; ++i) visit(places[level][i]);
-    };
-    descend(2, run, branches, [&](std::size_t branch) {
-      descend(1, branch, leaves, [&](std::size_t leaf) {
-        descend(0, leaf, tree.count, [&](std::size_t at) { found.push_back(tree.edges[at]); });
-      });
+std::size_t SilhouetteSearch::parts() const {
+  return std::max<std::size_t>((runs_in(runs_in(tree_.count)) + kPart - 1) / kPart, 1);
+}
+
+std::vector<HalfEdge> SilhouetteSearch::find(std::size_t part) const {
+  const CodeTest test(tree_, eye_);
+  std::vector<std::uint32_t> edges;
+  if (tree_.count > 0) {
+    edges = vectorised([&] {
+      const std::size_t leaves = runs_in(tree_.count);
+      const std::array run{static_cast<std::uint32_t>(part * kPart / kRun)};
+      std::vector<std::uint32_t> branches =
+          test.descend(tree_.levels[2], true, run, runs_in(leaves));
+      std::erase_if(branches, [part](std::uint32_t branch) { return branch / kPart != part; });
+      return test.descend(tree_.levels[0], false,
+                          test.descend(tree_.levels[1], true, branches, leaves), tree_.count);
     });
-    keep_silhouettes(mesh, topology, eye, found);
-  });
+  }
+  for (std::uint32_t& each : edges) each = tree_.edges[each];
+  keep_silhouettes(mesh_, topology_, eye_, edges);
+  if (part > 0) return edges;
+  std::vector<HalfEdge> all = topology_.borders;
+  for (const HalfEdge edge : topology_.irregular) test_irregular(mesh_, topology_, eye_, edge, all);
+  all.insert(all.end(), edges.begin(), edges.end());
+  return all;
+}
+
+void find_silhouettes(const Mesh& mesh, const Vec4f& eye, std::vector<HalfEdge>& out) {
+  const SilhouetteSearch search(mesh, eye);
+  collect(search.parts(), 1, out,
+          [&](std::size_t part, std::size_t /*end*/, auto& found) { found = search.find(part); });
 }
 
 }  // namespace inkcast

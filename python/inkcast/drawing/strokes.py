@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import repeat
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -23,14 +22,19 @@ _ARRAYS = (
 
 
 class Stroke:
-    """One unbroken line. Its arrays have a row for each point; a closed one repeats its first."""
+    """One unbroken line. Its arrays have a row for each point; a closed one repeats its first.
 
-    __slots__ = ("_all", "_index", "_rows")
+    `points` is (n, 2): x and y in pixels, from the top left corner.
+    """
 
-    def __init__(self, strokes: Strokes, index: int, rows: slice) -> None:
-        self._all = strokes
-        self._index = index
-        self._rows = rows
+    __slots__ = ("_all", "_index", "points")
+    _all: Strokes
+    _index: int
+    points: NDArray[np.float32]
+
+    @property
+    def _rows(self) -> slice:
+        return slice(*self._all.starts[self._index : self._index + 2])
 
     @property
     def kind(self) -> str:
@@ -47,11 +51,6 @@ class Stroke:
     @property
     def closed(self) -> bool:
         return bool(self._all.closed[self._index])
-
-    @property
-    def points(self) -> NDArray[np.float32]:
-        """(n, 2): x and y in pixels, from the top left corner."""
-        return self._all.points[self._rows]
 
     @property
     def points3d(self) -> NDArray[np.float64]:
@@ -148,8 +147,20 @@ class Strokes(Sequence[Stroke]):
         return len(self.starts) - 1
 
     def __iter__(self) -> Iterator[Stroke]:
-        starts = self.starts.tolist()
-        return map(Stroke, repeat(self), range(len(self)), map(slice, starts, starts[1:]))
+        return iter(self._some(0, len(self)))
+
+    def _some(self, first: int, end: int) -> list[Stroke]:
+        # Filled in here, since a call to `__init__` would double the cost of each.
+        strokes, points = [], self.points
+        start, *stops = self.starts[first : end + 1].tolist()
+        for index, stop in enumerate(stops, first):
+            stroke = Stroke()
+            stroke._all = self
+            stroke._index = index
+            stroke.points = points[start:stop]
+            strokes.append(stroke)
+            start = stop
+        return strokes
 
     @overload
     def __getitem__(self, index: int) -> Stroke: ...
@@ -161,7 +172,7 @@ class Strokes(Sequence[Stroke]):
         if not -len(self) <= index < len(self):
             raise IndexError(f"there is no stroke {index} among {len(self)}")
         index %= len(self)
-        return Stroke(self, index, slice(*self.starts[index : index + 2]))
+        return self._some(index, index + 1)[0]
 
     def __repr__(self) -> str:
         kinds, counts = np.unique(self.kinds, return_counts=True)
