@@ -30,7 +30,7 @@ py::array_t<T> column(const Items& items, py::ssize_t width, const Read& read) {
 }
 
 template <class T, class Items, class Item, class Member>
-py::array_t<T> column(const Items& items, Member Item::*member) {
+py::array_t<T> column(const Items& items, Member Item::* member) {
   if constexpr (std::is_class_v<Member>) {
     return column<T>(items, Member::RowsAtCompileTime,
                      [=](const Item& item, py::ssize_t i) { return (item.*member).data()[i]; });

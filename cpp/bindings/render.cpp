@@ -39,11 +39,12 @@ void shade(Renderer& renderer, const Job& job, const std::vector<py::object>& pi
 
 template <class T>
 py::array_t<T> allocated(const Shape& shape) {
-  std::size_t count = 1;
+  std::size_t bytes = sizeof(T);
   for (const py::ssize_t side : shape) {
-    if (side < 0 || __builtin_mul_overflow(count, side, &count)) throw std::bad_alloc();
+    if (side < 0 || __builtin_mul_overflow(bytes, side, &bytes)) throw std::bad_alloc();
   }
-  return to_numpy<T>(Buffer<T>(std::max<std::size_t>(count, 1)), shape);
+  void* data = allocate_aligned(std::max(bytes, sizeof(T)));
+  return py::array_t<T>(shape, static_cast<const T*>(data), py::capsule(data, free_aligned));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "inkcast/core/vectorised.h"
@@ -106,8 +107,11 @@ struct Capsule {
     span = edge.ends[1] - edge.ends[0];
     const float squared = span.squaredNorm();
     along = squared > 1e-12F ? Vec2f(span / squared) : Vec2f::Zero();
-    shell = ribbons.rule == InkRule::Shell;
-    const float side = shell ? edge.outside : ribbons.rule == InkRule::Inside ? -edge.outside : 0;
+    const bool is_shell = ribbons.rule == InkRule::Shell;
+    shell = is_shell ? 1 : 0;
+    const float side = is_shell                          ? edge.outside
+                       : ribbons.rule == InkRule::Inside ? -edge.outside
+                                                         : 0;
     outward = Vec2f(-along.y(), along.x()) * (side * std::sqrt(squared));
     for (const int k : {0, 1}) {
       radius[k] = radius_of(ribbons.rule, ribbons.widths[index][k]);
@@ -115,10 +119,10 @@ struct Capsule {
       key[k] = lens.orthographic ? edge.hits[k].depth : 1 / edge.hits[k].depth;
     }
     const float nearest = std::min(edge.hits[0].depth, edge.hits[1].depth);
-    hidden_by = shell ? nearest - kUncovers * lens.pixel_size(nearest) : -kFar;
+    hidden_by = is_shell ? nearest - kUncovers * lens.pixel_size(nearest) : -kFar;
     thickness =
         (kUncovers + kSetback + kLean * std::max(radius[0], radius[1])) * lens.pixel_size(nearest);
-    orthographic = lens.orthographic;
+    orthographic = lens.orthographic ? 1 : 0;
     pixel = lens.pixel;
   }
 
@@ -148,7 +152,10 @@ struct Capsule {
 
   void draw(float x, float y, const Subsamples& dx, const Subsamples& dy, std::uint32_t owner,
             InkTile::Pixel& ink) const {
-    const Capsule c = *this;  // Local, so that the loop vectorises.
+    // The loop vectorises only on locals, and with no branch.
+    const Capsule c = *this;
+    const InkTile::Pixel before = ink;
+    InkTile::Pixel after;
 
 #pragma GCC unroll 1
     for (int s = 0; s < kSubsamples; ++s) {
@@ -160,14 +167,16 @@ struct Capsule {
       const float away = std::sqrt(ox * ox + oy * oy);
       const float between = c.key[0] + t * (c.key[1] - c.key[0]);
       const float behind = (kSetback + kLean * away) * c.pixel;
-      const float leaning = c.orthographic ? between + behind : (1 + behind) / between;
-      const float depth = c.shell ? leaning : 0;
-      const int inside = static_cast<int>(away < c.radius[0] + t * (c.radius[1] - c.radius[0])) &
-                         static_cast<int>(px * c.outward.x() + py * c.outward.y() > -kOverlap) &
-                         static_cast<int>(depth <= ink.depth[s]);
-      ink.depth[s] = inside != 0 ? depth : ink.depth[s];
-      ink.owner[s] = inside != 0 ? owner : ink.owner[s];
+      const float leaning = c.orthographic * between + (1 - c.orthographic) + behind;
+      const float depth = c.shell * leaning / (c.orthographic + (1 - c.orthographic) * between);
+      const float room = std::min(c.radius[0] + t * (c.radius[1] - c.radius[0]) - away,
+                                  px * c.outward.x() + py * c.outward.y() + kOverlap);
+      const float offered = room > 0 ? depth : std::numeric_limits<float>::quiet_NaN();
+      const std::uint32_t last_owner = before.owner[s];
+      after.depth[s] = std::min(before.depth[s], offered);
+      after.owner[s] = offered <= before.depth[s] ? owner : last_owner;
     }
+    ink = after;
   }
 
   Vec2f start;
@@ -179,8 +188,8 @@ struct Capsule {
   float hidden_by;
   float thickness;  ///< The range of depths that a shell takes up.
   float pixel;
-  bool shell;
-  bool orthographic;
+  float shell;  ///< 1 or 0, as is the next.
+  float orthographic;
 };
 
 }  // namespace

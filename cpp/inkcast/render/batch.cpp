@@ -138,9 +138,8 @@ Source::Source(const View& view, const Pass& pass, std::size_t index, float samp
       sharpness(sample_sharpness) {}
 
 Vec2f Source::place_of(const ListedHit& hit) const {
-  if (hit.subsamples == kAllSubsamples) return place_of(hit.pixel);
-  const int s = std::countr_zero(hit.subsamples);
-  return place_of(hit.pixel) + Vec2f(kSubsampleX[s], kSubsampleY[s]);
+  const auto& set = kSubsampleSets[hit.subsamples];
+  return place_of(hit.pixel) + Vec2f(set.x, set.y);
 }
 
 void Batches::clear() { used_ = 0; }

@@ -9,8 +9,6 @@ namespace inkcast {
 namespace {
 
 constexpr float kShare = 1.0F / kSubsamples;
-/// The reciprocal of a subsample's width: the square root of their number.
-constexpr float kSubsampleSharpness = 2.83F;
 
 /// Depth's change per pixel along an axis: the gentler of its one-sided differences.
 float depth_slope(const Tile& tile, int pixel, int at, int end, int step) {
@@ -119,20 +117,15 @@ void TilePlan::add_centre(const Source& source, std::size_t batch, std::uint32_t
       uses_[batch].terms.push_back(term(sample, pixel, weight));
       continue;
     }
-    Vec2f middle = Vec2f::Zero();
-    float count = 0;
-    each_bit(group, [&](int s) {
-      middle += Vec2f(kSubsampleX[s], kSubsampleY[s]);
-      ++count;
-    });
-    middle /= count;
+    const auto& set = kSubsampleSets[group];
+    const Vec2f middle(set.x, set.y);
     const auto& slopes = first_split->slopes;
     Hit hit = tile.at(pixel);
     hit.u += slopes[0] * middle.x() + slopes[3] * middle.y();
     hit.v += slopes[1] * middle.x() + slopes[4] * middle.y();
     hit.depth += slopes[2] * middle.x() + slopes[5] * middle.y();
     add_fragment(frame_->surface_of_draw[hit.draw()],
-                 {hit, source.place_of(pixel) + middle, kSubsamples / count, &source, -1,
+                 {hit, source.place_of(pixel) + middle, set.sharpness * set.sharpness, &source, -1,
                   static_cast<std::uint16_t>(pixel), static_cast<std::int8_t>(leader)},
                  pixel, weight);
   }
@@ -149,8 +142,7 @@ void TilePlan::add_listed(const Source& source, int pixel, std::span<const Liste
       shown += before_ink ? 1 : 1 - ink.opacity[s];
       open[s] -= before_ink ? hit.weight * ink.opacity[s] : 0;
     });
-    const float sharpness =
-        hit.subsamples == kAllSubsamples ? source.sharpness : kSubsampleSharpness;
+    const float sharpness = source.sharpness * kSubsampleSets[hit.subsamples].sharpness;
     add_fragment(frame_->surface_of_draw[hit.draw()],
                  {hit.point(), source.place_of(hit), sharpness, &source,
                   static_cast<std::int32_t>(&hit - source.tile->list.data())},

@@ -13,6 +13,40 @@ namespace {
 constexpr float kHiddenBehind = 4;
 /// The change of depth's slope, on a surface that faces the camera, that counts as a fold.
 constexpr float kFold = 0.6F;
+/// Depths within this many pixel widths may stand as one.
+constexpr float kOneDepth = 2;
+
+/// Lists what the subsamples from `lane` on saw. Those on one face become one hit, unless it is so
+/// steep that ink might pass between their depths.
+void list_hits(const Sight& sight, int lane, std::uint16_t pixel, const Lens& lens,
+               std::vector<ListedHit>& list) {
+  const unsigned layered = sight.layered >> lane & kAllSubsamples;
+  for (unsigned left = sight.hit >> lane & kAllSubsamples & ~layered; left != 0;) {
+    const Hit first = sight.at(lane + std::countr_zero(left));
+    const float near = kOneDepth * lens.pixel_size(first.depth);
+    const unsigned group =
+        left & lane_mask<kSubsamples>([&](int s) {
+          const std::uint32_t other =
+              (sight.face[lane + s] ^ first.face) | (sight.tag[lane + s] ^ first.tag);
+          return (other | (std::abs(sight.depth[lane + s] - first.depth) > near ? 1U : 0U)) == 0;
+        });
+    left &= ~group;
+    Vec3f sum = Vec3f::Zero();
+    each_bit(group, [&](int s) {
+      sum += Vec3f(sight.depth[lane + s] - first.depth, sight.u[lane + s], sight.v[lane + s]);
+    });
+    const Vec3f mean = sum / static_cast<float>(std::popcount(group));
+    list.push_back({{first.depth + mean[0], mean[1], mean[2], first.face, first.tag},
+                    1,
+                    pixel,
+                    static_cast<std::uint8_t>(group)});
+  }
+  each_bit(layered, [&](int s) {
+    for (const Sight::Layer& layer : sight.layers[lane + s]) {
+      list.push_back({layer.point(), layer.weight, pixel, static_cast<std::uint8_t>(1U << s)});
+    }
+  });
+}
 
 }  // namespace
 
@@ -108,7 +142,7 @@ std::size_t Refiner::subsample(std::size_t tile, const PixelMask& pixels, Tile& 
   pixels.each([&](int pixel) { todo.push_back(pixel); });
   std::erase_if(hits.list, [&](const ListedHit& hit) { return pixels.has(hit.pixel); });
   const std::ptrdiff_t unrefined = std::ssize(hits.list);
-  hits.list.reserve(unrefined + todo.size() * kSubsamples);
+  hits.list.reserve(unrefined + todo.size() * kSubsamples / 2);
 
   Sight sight;
   constexpr std::size_t kTogether = kBundle / kSubsamples;
@@ -136,16 +170,7 @@ std::size_t Refiner::subsample(std::size_t tile, const PixelMask& pixels, Tile& 
       }
       if (same) continue;
       hits.listed.set(pixel);
-      each_bit(sight.hit >> lane & kAllSubsamples, [&](int s) {
-        const auto bit = static_cast<std::uint8_t>(1U << s);
-        if ((sight.layered >> (lane + s) & 1U) == 0) {
-          hits.list.push_back({sight.at(lane + s), 1, pixel, bit});
-          return;
-        }
-        for (const Sight::Layer& layer : sight.layers[lane + s]) {
-          hits.list.push_back({layer.point(), layer.weight, pixel, bit});
-        }
-      });
+      vectorised([&] { list_hits(sight, lane, pixel, view_.lens(), hits.list); });
     }
   }
   std::ranges::inplace_merge(hits.list, hits.list.begin() + unrefined, {}, &ListedHit::pixel);

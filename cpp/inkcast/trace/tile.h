@@ -68,6 +68,29 @@ constexpr Subsamples kSubsampleX = {-.4375F, -.3125F, -.1875F, -.0625F,
 constexpr Subsamples kSubsampleY = {-.3125F, .0625F,  .4375F,  -.1875F,
                                     .1875F,  -.4375F, -.0625F, .3125F};
 
+/// The mean of the places of some subsamples, as x and y, and the reciprocal of the width that they
+/// stand for; by their bits.
+constexpr auto kSubsampleSets = [] {
+  constexpr Subsamples kRoots = {2.83F, 2, 1.63F, 1.41F, 1.26F, 1.15F, 1.07F, 1};  // Of 8 / count.
+  struct Set {
+    float x = 0;
+    float y = 0;
+    float sharpness = 1;
+  };
+  std::array<Set, kAllSubsamples + 1> sets{};
+  for (unsigned bits = 1; bits < sets.size(); ++bits) {
+    const int count = std::popcount(bits);
+    for (int s = 0; s < kSubsamples; ++s) {
+      if ((bits >> s & 1U) == 0) continue;
+      sets[bits].x += kSubsampleX[s];
+      sets[bits].y += kSubsampleY[s];
+    }
+    sets[bits] = {sets[bits].x / static_cast<float>(count),
+                  sets[bits].y / static_cast<float>(count), kRoots[count - 1]};
+  }
+  return sets;
+}();
+
 constexpr float kFar = std::numeric_limits<float>::infinity();
 
 /// A point of a face that a ray met: corner 0 + u * (corner 1 - corner 0) + v * (corner 2 - ...).
@@ -91,7 +114,7 @@ struct Hit {
 struct ListedHit : Hit {
   float weight;  ///< Its alpha, times what the hits before it let through.
   std::uint16_t pixel;
-  std::uint8_t subsamples;  ///< The ones that it stands for: a single one, or all.
+  std::uint8_t subsamples;  ///< The ones that it stands for. It lies at their middle.
 };
 
 /// What the rays through one tile found.
@@ -103,7 +126,7 @@ struct Tile {
     depth.fill(kFar);
     tag.fill(Hit::kMiss);
     hit = listed = broken = {};
-    list = {};
+    list = std::vector<ListedHit>();
   }
 
   // The nearest hit at each pixel's centre. u, v and face mean nothing on a miss.
