@@ -32,13 +32,12 @@ def whole(value: Any, name: str, low: float | None = None, high: float | None = 
 
 def numbers(value: Any, name: str, count: int | None = None) -> tuple[float, ...]:
     """`value` as a tuple of finite floats, `count` of them if that is given."""
-    wanted = f"{name} must be {count or 'a list of'} numbers, got {value!r}"
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        raise ValueError(wanted)
-    parts = tuple(number(part, f"each of {name}") for part in value)
-    if count is not None and len(parts) != count:
-        raise ValueError(wanted)
-    return parts
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        each = f"each of {name}"
+        parts = tuple([number(part, each) for part in value])
+        if count is None or len(parts) == count:
+            return parts
+    raise ValueError(f"{name} must be {count or 'a list of'} numbers, got {value!r}")
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
