@@ -40,14 +40,33 @@ HWY_INLINE void elementwise(const Instruction& instruction, const Machine& machi
     }
   } else {
     const Slot& slot = instruction.args[sizeof...(Ready)];
-    if (slot.bank == Slot::Uniform && machine.uniforms != nullptr) {
-      elementwise<Body, Operands>(instruction, machine, count, ready...,
-                                  Uniform{machine.uniforms[slot.index]});
-    } else {
-      elementwise<Body, Operands>(instruction, machine, count, ready...,
-                                  Varying{machine.source(slot)});
+    if constexpr (Operands <= 3 || sizeof...(Ready) % 2 == 0) {
+      if (slot.bank == Slot::Uniform && machine.uniforms != nullptr) {
+        return elementwise<Body, Operands>(instruction, machine, count, ready...,
+                                           Uniform{machine.uniforms[slot.index]});
+      }
     }
+    elementwise<Body, Operands>(instruction, machine, count, ready...,
+                                Varying{machine.source(slot)});
   }
+}
+
+HWY_INLINE V two_products(V a, V b, V c, V d) { return body::mul_add(a, b, body::mul(c, d)); }
+HWY_INLINE V cross_term(V a, V b, V c, V d) { return body::neg_mul_add(a, b, body::mul(c, d)); }
+HWY_INLINE V two_products_and(V a, V b, V c, V d, V e) {
+  return body::mul_add(a, b, body::mul_add(c, d, e));
+}
+HWY_INLINE V three_products(V a, V b, V c, V d, V e, V f) {
+  return body::mul_add(a, b, two_products(c, d, e, f));
+}
+
+HWY_INLINE void sum_of_products(const Instruction& instruction, const Machine& machine,
+                                std::size_t count) {
+  if (instruction.operands == 6) return elementwise<three_products, 6>(instruction, machine, count);
+  if (instruction.operands == 5)
+    return elementwise<two_products_and, 5>(instruction, machine, count);
+  if (instruction.op == Op::MulAdd) return elementwise<two_products, 4>(instruction, machine, count);
+  elementwise<cross_term, 4>(instruction, machine, count);
 }
 
 template <Op kOp>
@@ -74,6 +93,10 @@ HWY_NOINLINE void read(const Instruction& instruction, const Machine& machine, s
 void run(std::span<const Instruction> code, const Machine& given, std::size_t count) {
   const Machine machine = given;  // A copy that vector stores cannot alias.
   for (const Instruction& instruction : code) {
+    if (instruction.operands > 3) {
+      sum_of_products(instruction, machine, count);
+      continue;
+    }
     switch (instruction.op) {
 #define INKCAST_CASE(Enum, name, operands)                          \
   case Op::Enum:                                                    \

@@ -15,10 +15,21 @@ namespace {
 
 enum class Stage : std::uint8_t { Uniform, Shared, Variant };
 
+using Args = std::array<int, Instruction::kMostOperands>;
+
+Args args_of(std::initializer_list<int> given) {
+  Args args;
+  args.fill(-1);
+  std::ranges::copy(given, args.begin());
+  return args;
+}
+
 /// A node after duplicates are merged. Its operands are indices of earlier values.
 struct Value {
+  int operands() const { return static_cast<int>(std::ranges::find(args, -1) - args.begin()); }
+
   Op op = Op::Copy;
-  std::array<int, 3> args{-1, -1, -1};
+  Args args = args_of({});
   const Node* node = nullptr;
   bool varying = true;
   bool swept = false;
@@ -51,7 +62,7 @@ class Numbering {
 
   /// The value, spread over the samples if it is a uniform.
   int per_sample(int index) {
-    return values[index].varying ? index : add({.op = Op::Copy, .args = {index, -1, -1}});
+    return values[index].varying ? index : add({.op = Op::Copy, .args = args_of({index})});
   }
 
   std::vector<Value> values;
@@ -74,7 +85,7 @@ class Numbering {
   }
 
   std::unordered_map<const Node*, int> seen_;
-  std::map<std::tuple<Op, std::array<int, 3>, bool, int, int, std::string_view>, int> known_;
+  std::map<std::tuple<Op, Args, bool, int, int, std::string_view>, int> known_;
 };
 
 /// Folds each product whose only use is a sum or difference into it.
@@ -86,7 +97,7 @@ void fuse(std::vector<Value>& values) {
       if (product.op != Op::Mul || product.uses != 1 || !product.varying) continue;
       const Op difference = side == 0 ? Op::MulSub : Op::NegMulAdd;
       value.op = value.op == Op::Add ? Op::MulAdd : difference;
-      value.args = {product.args[0], product.args[1], value.args[1 - side]};
+      value.args = args_of({product.args[0], product.args[1], value.args[1 - side]});
       product.uses = 0;
       break;
     }
@@ -108,19 +119,36 @@ bool assign_stages(std::vector<Value>& values, const std::function<bool(const No
   return any_swept;
 }
 
+/// Makes one instruction of each dot product and the like, which then stores no partial sums. It
+/// rounds as its parts would, so it may depend on their stages.
+void chain(std::vector<Value>& values) {
+  for (Value& value : values) {
+    if (value.uses == 0 || (value.op != Op::MulAdd && value.op != Op::NegMulAdd)) continue;
+    Value& inner = values[value.args[2]];
+    const bool joins = inner.op == Op::Mul || (inner.op == Op::MulAdd && value.op == Op::MulAdd &&
+                                               2 + inner.operands() <= std::ssize(value.args));
+    if (!joins || inner.uses != 1 || inner.stage != value.stage) continue;
+    std::copy_n(inner.args.begin(), inner.operands(), value.args.begin() + 2);
+    inner.uses = 0;
+    for (int k = 0; k + 1 < value.operands(); k += 2) {
+      if (!values[value.args[k + 1]].varying) std::swap(value.args[k], value.args[k + 1]);
+    }
+  }
+}
+
 /// Has the shared stage copy each input that the variant stage or the outputs read.
 void copy_inputs(std::vector<Value>& values, std::vector<int>& outputs) {
   std::map<int, int> copies;
   const auto through_copy = [&](int index) {
     if (index < 0 || values[index].op != Op::Input) return index;
     const auto [entry, is_new] = copies.try_emplace(index, static_cast<int>(values.size()));
-    if (is_new) values.push_back({.args = {index, -1, -1}, .stage = Stage::Shared});
+    if (is_new) values.push_back({.args = args_of({index}), .stage = Stage::Shared});
     ++values[entry->second].uses;
     return entry->second;
   };
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].stage != Stage::Variant || values[i].uses == 0) continue;
-    std::array<int, 3> args = values[i].args;
+    Args args = values[i].args;
     std::ranges::transform(args, args.begin(), through_copy);
     values[i].args = args;
   }
@@ -185,7 +213,8 @@ std::vector<Instruction> schedule(std::vector<Value>& values, Stage stage, Tape&
     if (value.stage != stage || value.uses == 0 || !(reads || is_elementwise(value.op))) continue;
     Instruction instruction;
     instruction.op = value.op;
-    for (int k = 0; k < info(value.op).operands; ++k) {
+    instruction.operands = static_cast<std::uint8_t>(value.operands());
+    for (int k = 0; k < instruction.operands; ++k) {
       Value& arg = values[value.args[k]];
       instruction.args[k] = arg.slot;
       if (--arg.uses == 0 && arg.slot.bank == Slot::Temporary) free.push_back(arg.slot.index);
@@ -211,7 +240,9 @@ void find_gates(Tape& tape) {
     if (slot.bank == Slot::Kept) ungated.insert(slot.index);
   };
   for (const Instruction& line : tape.variant) {
-    auto [edge, value, slope] = line.args;
+    Slot edge = line.args[0];
+    Slot value = line.args[1];
+    const Slot slope = line.args[2];
     if (edge.bank == Slot::Kept) std::swap(edge, value);
     const bool steps = line.op == Op::Step || (line.op == Op::Cover && slope.bank == Slot::Kept);
     if (steps && edge.bank == Slot::Uniform && value.bank == Slot::Kept) {
@@ -237,6 +268,7 @@ Tape::Tape(std::span<const NodePtr> roots, const std::function<bool(const Node&)
   std::vector<Value>& values = graph.values;
   fuse(values);
   swept = assign_stages(values, is_swept);
+  chain(values);
   if (swept) copy_inputs(values, results);
   place_lasting(values, results, *this);
   uniform = schedule(values, Stage::Uniform, *this);

@@ -32,9 +32,14 @@ struct Slot {
 };
 
 struct Instruction {
+  static constexpr int kMostOperands = 6;
+
   Op op = Op::Copy;
+  /// As many as the op takes. A MulAdd or NegMulAdd may have more, and its third is then their sum
+  /// of products: c * d, c * d + e, or c * d + e * f. Only a product's first factor may be uniform.
+  std::uint8_t operands = 0;
   std::uint32_t resource = 0;
-  std::array<Slot, 3> args;
+  std::array<Slot, kMostOperands> args;
   std::array<Slot, 4> results;  ///< Only a Gather or Sample has more than the first.
 };
 
