@@ -56,7 +56,8 @@ bool Flats::survey(const Tape& tape, const float* kept, std::size_t count) {
     for (const std::uint32_t slot : tape.ungated) {
       for (std::size_t g = 0; g < groups_; ++g) {
         const auto* bytes = reinterpret_cast<const std::byte*>(group(slot, g));
-        never_flat_[g] |= std::memcmp(bytes, bytes + sizeof(float), kGroupBytes - sizeof(float)) != 0 ? 1 : 0;
+        never_flat_[g] |=
+            std::memcmp(bytes, bytes + sizeof(float), kGroupBytes - sizeof(float)) != 0 ? 1 : 0;
       }
       if (2 * std::ranges::count(never_flat_, 1U) > std::ssize(never_flat_)) return false;
     }

@@ -1,5 +1,6 @@
 #include "inkcast/expr/machine.h"
 
+#include "inkcast/core/lookahead.h"
 #include "inkcast/core/simd.h"
 
 // clang-format off
@@ -65,7 +66,8 @@ HWY_INLINE void sum_of_products(const Instruction& instruction, const Machine& m
   if (instruction.operands == 6) return elementwise<three_products, 6>(instruction, machine, count);
   if (instruction.operands == 5)
     return elementwise<two_products_and, 5>(instruction, machine, count);
-  if (instruction.op == Op::MulAdd) return elementwise<two_products, 4>(instruction, machine, count);
+  if (instruction.op == Op::MulAdd)
+    return elementwise<two_products, 4>(instruction, machine, count);
   elementwise<cross_term, 4>(instruction, machine, count);
 }
 
@@ -92,7 +94,9 @@ HWY_NOINLINE void read(const Instruction& instruction, const Machine& machine, s
 
 void run(std::span<const Instruction> code, const Machine& given, std::size_t count) {
   const Machine machine = given;  // A copy that vector stores cannot alias.
+  Lookahead lookahead;
   for (const Instruction& instruction : code) {
+    lookahead.fetch_some();
     if (instruction.operands > 3) {
       sum_of_products(instruction, machine, count);
       continue;

@@ -22,8 +22,8 @@ struct Jumps {
 
 /// Lines between the pixels that differ, placed to a fraction of a pixel by a few more
 /// rays. Each lies on the nearer surface, and only those on `wanted` draws are given.
-std::vector<PictureEdge> find_image_edges(const View& view, const Pass& pass,
-                                          const PassNormals& normals, const Jumps& jumps,
-                                          const std::function<bool(std::uint32_t)>& wanted);
+Buffer<PictureEdge> find_image_edges(const View& view, const Pass& pass, const PassNormals& normals,
+                                     const Jumps& jumps,
+                                     const std::function<bool(std::uint32_t)>& wanted);
 
 }  // namespace inkcast

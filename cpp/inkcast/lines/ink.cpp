@@ -21,8 +21,17 @@ constexpr float kPixelReach = 0.55F;
 /// The steepest surface, in pixel widths, that might uncover ink within half a pixel.
 constexpr float kUncovers = 3;
 
+/// Pixels of a row that are tested together.
+constexpr int kAtOnce = 8;
+
 float radius_of(InkRule rule, float width) {
   return rule == InkRule::Dots ? 0 : rule == InkRule::Over ? width / 2 : width;
+}
+
+/// A surface that is nearer than this surely hides an edge's ink.
+float hiding_depth(InkRule rule, const PictureEdge& edge, const Lens& lens) {
+  const float nearest = std::min(edge.hits[0].depth, edge.hits[1].depth);
+  return rule == InkRule::Shell ? nearest - kUncovers * lens.pixel_size(nearest) : -kFar;
 }
 
 Ribbons scaled(Ribbons ribbons) {
@@ -92,7 +101,21 @@ struct Horizon {
   void note(int pixel, const InkTile::Pixel& ink, float margin) {
     const float deepest =
         Eigen::Map<const Eigen::Array<float, kSubsamples, 1>>(ink.depth.data()).maxCoeff();
-    if (deepest + margin < front[pixel]) back[pixel] = std::min(back[pixel], deepest - 2 * margin);
+    const float full = deepest + margin < front[pixel] ? deepest - 2 * margin : kFar;
+    back[pixel] = std::min(back[pixel], full);
+  }
+
+  /// Whether ink at a depth would be hidden in all of a box of pixels, and a few beside it.
+  bool hides(float depth, const Eigen::Vector2i& from, const Eigen::Vector2i& to) const {
+    for (int first = from.x(); first <= to.x(); first += kAtOnce) {
+      const float* column = &back[std::min(first, kTileWidth - kAtOnce)];
+      using Row = Eigen::Array<float, kAtOnce, 1>;
+      Row farthest = Row::Zero();
+      for (int row = from.y(); row <= to.y(); ++row)
+        farthest = farthest.max(Row::Map(column + row * kTileWidth));
+      if (farthest.maxCoeff() >= depth) return false;
+    }
+    return true;
   }
 
   alignas(64) Plane<float> front;  ///< The nearest surface.
@@ -119,7 +142,7 @@ struct Capsule {
       key[k] = lens.orthographic ? edge.hits[k].depth : 1 / edge.hits[k].depth;
     }
     const float nearest = std::min(edge.hits[0].depth, edge.hits[1].depth);
-    hidden_by = is_shell ? nearest - kUncovers * lens.pixel_size(nearest) : -kFar;
+    hidden_by = hiding_depth(ribbons.rule, edge, lens);
     thickness =
         (kUncovers + kSetback + kLean * std::max(radius[0], radius[1])) * lens.pixel_size(nearest);
     orthographic = lens.orthographic ? 1 : 0;
@@ -130,7 +153,6 @@ struct Capsule {
   /// edge, and neither far on its wrong side nor plainly hidden.
   std::uint64_t near_in_row(const Horizon& horizon, int row, int first, int last,
                             float reach) const {
-    constexpr int kAtOnce = 8;
     const float y = static_cast<float>(row) - start.y();
     std::uint64_t found = 0;
     for (; first <= last; first += kAtOnce) {
@@ -154,9 +176,8 @@ struct Capsule {
             InkTile::Pixel& ink) const {
     // The loop vectorises only on locals, and with no branch.
     const Capsule c = *this;
-    const InkTile::Pixel before = ink;
-    InkTile::Pixel after;
-
+    float* __restrict depths = ink.depth.data();
+    std::uint32_t* __restrict owners = ink.owner.data();
 #pragma GCC unroll 1
     for (int s = 0; s < kSubsamples; ++s) {
       const float px = x + dx[s];
@@ -172,11 +193,11 @@ struct Capsule {
       const float room = std::min(c.radius[0] + t * (c.radius[1] - c.radius[0]) - away,
                                   px * c.outward.x() + py * c.outward.y() + kOverlap);
       const float offered = room > 0 ? depth : std::numeric_limits<float>::quiet_NaN();
-      const std::uint32_t last_owner = before.owner[s];
-      after.depth[s] = std::min(before.depth[s], offered);
-      after.owner[s] = offered <= before.depth[s] ? owner : last_owner;
+      const float last_depth = depths[s];
+      const std::uint32_t taken = offered <= last_depth ? ~0U : 0U;
+      depths[s] = std::min(last_depth, offered);
+      owners[s] ^= (owners[s] ^ owner) & taken;
     }
-    ink = after;
   }
 
   Vec2f start;
@@ -227,18 +248,18 @@ void RibbonRaster::draw_edges(const Pass& pass, std::size_t tile, InkTile& ink) 
       });
       continue;
     }
-    const Capsule capsule(ribbons_, index, origin, view_->lens());
-    const float widest = std::max(capsule.radius[0], capsule.radius[1]);
+    const PictureEdge& edge = ribbons_.edges[index];
+    const float widest = radius_of(ribbons_.rule, std::ranges::max(ribbons_.widths[index]));
     const float reach = widest + kPixelReach;
-    const Vec2f end = capsule.start + capsule.span;
-    const Vec2f low = (capsule.start.cwiseMin(end).array() + (1 - reach)).max(0);
-    const Vec2f high = (capsule.start.cwiseMax(end).array() + reach).min(last.array());
-    if (widest <= 0 || high.minCoeff() < 0 ||
-        (ribbons_.rule != InkRule::Over && capsule.along.isZero(0)))
-      continue;
+    const Vec2f low = ((edge.ends[0].cwiseMin(edge.ends[1]) - origin).array() + (1 - reach)).max(0);
+    const Vec2f high =
+        ((edge.ends[0].cwiseMax(edge.ends[1]) - origin).array() + reach).min(last.array());
+    if (widest <= 0 || high.minCoeff() < 0) continue;
     const Eigen::Vector2i from = low.cast<int>();
     const Eigen::Vector2i to = high.cast<int>();
-    if (from.x() > to.x()) continue;
+    if (horizon.hides(hiding_depth(ribbons_.rule, edge, view_->lens()), from, to)) continue;
+    const Capsule capsule(ribbons_, index, origin, view_->lens());
+    if (ribbons_.rule != InkRule::Over && capsule.along.isZero(0)) continue;
     for (int row = from.y(); row <= to.y(); ++row) {
       const std::uint64_t columns =
           (~std::uint64_t{0} >> (kTileWidth - 1 - to.x())) & (~std::uint64_t{0} << from.x());
@@ -253,7 +274,7 @@ void RibbonRaster::draw_edges(const Pass& pass, std::size_t tile, InkTile& ink) 
           continue;
         }
         const World& world = view_->world();
-        const std::uint32_t object = world.draws()[ribbons_.edges[index].hits[0].draw()].object;
+        const std::uint32_t object = world.draws()[edge.hits[0].draw()].object;
         const unsigned open = allowed(ribbons_.mask, world, hits, pixel, object);
         if (open == 0) continue;
         InkTile::Pixel drawn = touch(ink, pixel);

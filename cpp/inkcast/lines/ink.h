@@ -33,7 +33,7 @@ enum class InkMask : std::uint8_t { Anywhere, OnItsObject, OffItsObject, Backgro
 struct Ribbons {
   InkRule rule = InkRule::Shell;
   InkMask mask = InkMask::Anywhere;
-  std::vector<PictureEdge> edges;
+  Buffer<PictureEdge> edges;
   std::vector<float> opacities;
   std::vector<std::array<float, 2>> scales;  ///< Of the widths. It may be empty.
   std::vector<std::uint8_t> subsamples;      ///< For InkRule::Dots.

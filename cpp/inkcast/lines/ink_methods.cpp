@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "inkcast/core/error.h"
+#include "inkcast/core/vectorised.h"
 #include "inkcast/lines/stroke_ink.h"
 #include "inkcast/lines/thin_parts.h"
+#include "inkcast/scene/collect.h"
 
 namespace inkcast {
 namespace {
@@ -76,7 +79,7 @@ Ribbons stencil(const InkRequest& request) {
   return ribbons;
 }
 
-std::vector<PictureEdge> image_edges(const InkRequest& request) {
+Buffer<PictureEdge> image_edges(const InkRequest& request) {
   const Jumps jumps{.depth = setting(request, "depth"),
                     .angle = setting(request, "angle"),
                     .objects = setting(request, "objects") != 0,
@@ -120,28 +123,70 @@ Ribbons edges(const InkRequest& request) {
   return stroke_ribbons(request.view, options, setting(request, "taper"), request.wanted);
 }
 
+/// Some edges, laid out to find quickly whether one runs through a place.
+class Inked {
+ public:
+  void assign(std::span<const PictureEdge> edges, std::span<const std::uint32_t> indices) {
+    groups_.resize((indices.size() + kBundle - 1) / kBundle);
+    for (std::size_t i = 0; i < groups_.size() * kBundle; ++i) {
+      const auto& [from, to] = edges[indices[std::min(i, indices.size() - 1)]].ends;
+      Group& group = groups_[i / kBundle];
+      for (const int axis : {0, 1}) {
+        group.from[axis][i % kBundle] = from[axis];
+        group.span[axis][i % kBundle] = to[axis] - from[axis];
+      }
+      group.scale[i % kBundle] = 1 / std::max((to - from).squaredNorm(), 1e-12F);
+    }
+  }
+
+  bool within(float reach, const Vec2f& place) const {
+    return vectorised([&] {
+      return std::ranges::any_of(groups_, [&](const Group& group) {
+        return 0 != lane_mask([&](int i) {
+                 const float x = place.x() - group.from[0][i];
+                 const float y = place.y() - group.from[1][i];
+                 const float along = (x * group.span[0][i] + y * group.span[1][i]) * group.scale[i];
+                 const float share = std::min(std::max(along, 0.0F), 1.0F);
+                 const float dx = x - share * group.span[0][i];
+                 const float dy = y - share * group.span[1][i];
+                 return dx * dx + dy * dy < reach * reach;
+               });
+      });
+    });
+  }
+
+ private:
+  struct Group {
+    std::array<Lanes<float>, 2> from;
+    std::array<Lanes<float>, 2> span;
+    Lanes<float> scale;
+  };
+  Buffer<Group> groups_;
+};
+
 /// The strokes, and those edges of the picture that no stroke runs along.
 Ribbons hybrid(const InkRequest& request) {
   constexpr float kSameLine = 0.75F;  // In pixels.
   Ribbons ribbons = edges(request);
   const TileGrid& grid = request.view.grid();
-  const EdgeBins bins(grid, ribbons.edges, {});
-  const auto drawn = [&](const Vec2f& place) {
-    const std::size_t tile =
-        grid.tile_at(std::clamp(static_cast<int>(place.x()), 0, grid.width - 1),
-                     std::clamp(static_cast<int>(place.y()), 0, grid.height - 1));
-    return std::ranges::any_of(bins.near(tile), [&](std::uint32_t index) {
-      const auto& [from, to] = ribbons.edges[index].ends;
-      const float share =
-          (place - from).dot(to - from) / std::max((to - from).squaredNorm(), 1e-12F);
-      return (from + std::clamp(share, 0.0F, 1.0F) * (to - from) - place).squaredNorm() <
-             kSameLine * kSameLine;
-    });
-  };
-  for (const PictureEdge& edge : image_edges(request)) {
-    if (!drawn(edge.ends[0]) || !drawn(edge.ends[1]))
-      add(ribbons, request.view.world(), edge, edge.hits[0]);
-  }
+  const EdgeBins bins(grid, ribbons.edges, std::vector(ribbons.edges.size(), kSameLine));
+  const Buffer<PictureEdge> all = image_edges(request);
+  Buffer<PictureEdge> others;
+  collect(all.size(), 1024, others, [&](std::size_t begin, std::size_t end, auto& found) {
+    Inked inked;
+    std::size_t held = grid.count();
+    for (const PictureEdge& edge : std::span(all).subspan(begin, end - begin)) {
+      // The corner of its cell, so that the tile changes only as the list goes on to the next.
+      const Vec2f corner = edge.place_at(0.5F) - request.pass.offset - Vec2f(0.5F, 0.5F);
+      const std::size_t tile =
+          grid.tile_at(std::clamp(static_cast<int>(corner.x()), 0, grid.width - 1),
+                       std::clamp(static_cast<int>(corner.y()), 0, grid.height - 1));
+      if (std::exchange(held, tile) != tile) inked.assign(ribbons.edges, bins.near(tile));
+      if (!inked.within(kSameLine, edge.ends[0]) || !inked.within(kSameLine, edge.ends[1]))
+        found.push_back(edge);
+    }
+  });
+  for (const PictureEdge& edge : others) add(ribbons, request.view.world(), edge, edge.hits[0]);
   ribbons.scales.resize(ribbons.edges.size(), {1, 1});
   return ribbons;
 }

@@ -175,7 +175,7 @@ void TilePlan::add_ink(int pixel, const Source& source, const Subsamples& open) 
   while (left != 0) {
     const std::uint32_t owner = owners[std::countr_zero(left)];
     const Frame::Inking& inking = inking_of(owner);
-    const std::vector<PictureEdge>& edges = inking.raster.ribbons().edges;
+    const Buffer<PictureEdge>& edges = inking.raster.ribbons().edges;
     float weight = 0;
     each_bit(left, [&](int s) {
       if (owners[s] - inking.first_owner >= edges.size()) return;

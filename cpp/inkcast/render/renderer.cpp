@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "inkcast/core/error.h"
-#include "inkcast/core/parallel.h"
+#include "inkcast/core/lookahead.h"
 #include "inkcast/core/vectorised.h"
 #include "inkcast/render/canvas.h"
 #include "inkcast/render/frame.h"
@@ -95,7 +95,10 @@ void shade_all(const Frame& frame, std::span<typename Canvas::Pixel* const> pict
     }
   }
   const bool stream = pictures.size() * grid.count() * kTilePixels * 4 > kStreamAbove;
-  parallel_for(tasks.size(), 1, [&](std::size_t i) {
+  const auto hits_of = [&](std::size_t i) {
+    return frame.view.passes().front().tiles[tasks[i].first].get();
+  };
+  parallel_ahead(tasks.size(), hits_of, [&](std::size_t i) {
     Canvas canvas(frame.job.background, stream);
     const auto& [first, last, empty] = tasks[i];
     if (empty) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inkcast/core/parallel.h"
+#include "inkcast/core/lookahead.h"
 #include "inkcast/core/vectorised.h"
 #include "inkcast/expr/functions.h"
 #include "inkcast/render/batch.h"
@@ -85,7 +85,8 @@ class ShadowCaster {
     const std::size_t tiles = view_.grid().count();
     Field field(tiles);
     const PartKernels centres(view_, centre_shader(), Filtering::None, {}, lighting_);
-    parallel_for(tiles, 1, [&](std::size_t tile) {
+    const auto hits_of = [this](std::size_t tile) { return pass_.tiles[tile].get(); };
+    parallel_ahead(tiles, hits_of, [&](std::size_t tile) {
       if (!pass_.tiles[tile]) return;
       field[tile] = Pool<FieldTile>::take();
       const Source source(view_, pass_, tile);

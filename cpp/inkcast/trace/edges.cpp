@@ -14,7 +14,7 @@ namespace {
 Vec2f corner_uv(std::uint32_t k) { return {k == 1 ? 1.0F : 0.0F, k == 2 ? 1.0F : 0.0F}; }
 
 void project(const World& world, const Lens& lens, const Object& object,
-             std::span<const HalfEdge> edges, std::vector<PictureEdge>& out) {
+             std::span<const HalfEdge> edges, Buffer<PictureEdge>& out) {
   const Mesh& mesh = *object.mesh;
   const Vec3f* placed = world.part_of(object.first_draw).unit_positions;
   const float handedness = lens.to_picture.linear().determinant() > 0 ? 1 : -1;
@@ -63,9 +63,8 @@ bool in_view(const Lens& lens, const Object& object) {
 
 /// `edges_of(object, scratch)` gives the half-edges to project.
 template <class EdgesOf>
-std::vector<PictureEdge> project_all(const World& world, const Lens& lens,
-                                     const EdgesOf& edges_of) {
-  std::vector<PictureEdge> all;
+Buffer<PictureEdge> project_all(const World& world, const Lens& lens, const EdgesOf& edges_of) {
+  Buffer<PictureEdge> all;
   const auto objects = world.objects();
   collect(objects.size(), objects.size() / 256 + 1, all,
           [&](std::size_t begin, std::size_t end, auto& found) {
@@ -94,7 +93,7 @@ Hit PictureEdge::hit_at(float along, bool orthographic) const {
   return between;
 }
 
-std::vector<PictureEdge> project_silhouettes(const World& world, const Lens& lens) {
+Buffer<PictureEdge> project_silhouettes(const World& world, const Lens& lens) {
   return project_all(world, lens, [&](const Object& object, std::vector<HalfEdge>& found) {
     const Vec4f eye = lens.homogeneous_eye();
     const Vec3f local = object.from_unit.matrix() * eye;
@@ -103,7 +102,7 @@ std::vector<PictureEdge> project_silhouettes(const World& world, const Lens& len
   });
 }
 
-std::vector<PictureEdge> project_seams(const World& world, const Lens& lens) {
+Buffer<PictureEdge> project_seams(const World& world, const Lens& lens) {
   return project_all(world, lens, [](const Object& object, std::vector<HalfEdge>& /*unused*/) {
     return std::span(object.mesh->derived<ShadingSeams>().edges);
   });

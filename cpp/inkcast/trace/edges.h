@@ -26,10 +26,10 @@ struct PictureEdge {
 constexpr float kMaxOutlineWidth = 256;
 
 /// The edges at which each object ends or folds behind itself, hidden or not.
-std::vector<PictureEdge> project_silhouettes(const World& world, const Lens& lens);
+Buffer<PictureEdge> project_silhouettes(const World& world, const Lens& lens);
 
 /// The edges across which shading jumps.
-std::vector<PictureEdge> project_seams(const World& world, const Lens& lens);
+Buffer<PictureEdge> project_seams(const World& world, const Lens& lens);
 
 /// Which of some edges come near each tile.
 class EdgeBins {

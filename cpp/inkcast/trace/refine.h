@@ -23,8 +23,8 @@ class Refiner {
 
   const View& view_;
   const Rays& rays_;
-  const std::vector<PictureEdge>& silhouettes_;
-  std::vector<PictureEdge> seams_;
+  const Buffer<PictureEdge>& silhouettes_;
+  Buffer<PictureEdge> seams_;
   EdgeBins silhouette_bins_;
   EdgeBins seam_bins_;
 };

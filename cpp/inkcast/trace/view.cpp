@@ -30,7 +30,7 @@ std::vector<Vec2f> sample_offsets(int count) {
 
 struct Silhouettes {
   explicit Silhouettes(const View& view) : edges(project_silhouettes(view.world(), view.lens())) {}
-  std::vector<PictureEdge> edges;
+  Buffer<PictureEdge> edges;
 };
 
 }  // namespace
@@ -129,7 +129,7 @@ void View::refine() {
   }
 }
 
-const std::vector<PictureEdge>& View::silhouettes() const {
+const Buffer<PictureEdge>& View::silhouettes() const {
   return cache_.get<Silhouettes>(*this).edges;
 }
 

@@ -45,7 +45,7 @@ class View {
   std::span<const Pass> passes() const {
     return std::span(passes_).subspan(passes_.size() > 1 ? 1 : 0);
   }
-  const std::vector<PictureEdge>& silhouettes() const;
+  const Buffer<PictureEdge>& silhouettes() const;
 
   /// The number of camera rays cast for this view.
   std::size_t ray_count() const { return ray_count_; }

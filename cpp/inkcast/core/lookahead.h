@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+#include "inkcast/core/parallel.h"
+
+namespace inkcast {
+
+/// Memory that this thread will read next. A loop that is busy with arithmetic fetches it a little
+/// at a time, which costs less than waiting for all of it. It is only a hint, and is never read.
+class Lookahead {
+ public:
+  Lookahead() : left_(pending) {}
+  ~Lookahead() { pending = left_; }
+  Lookahead(const Lookahead&) = delete;
+  Lookahead& operator=(const Lookahead&) = delete;
+
+  template <class T>
+  static void expect(const T* object) {
+    pending = std::as_bytes(std::span(object, object != nullptr ? 1 : 0));
+  }
+
+  void fetch_some() {
+    constexpr std::size_t kLine = 64;
+    if (left_.size() < 2 * kLine) return;
+    __builtin_prefetch(left_.data(), 0, 2);
+    __builtin_prefetch(&left_[kLine], 0, 2);
+    left_ = left_.subspan(2 * kLine);
+  }
+
+ private:
+  static inline thread_local std::span<const std::byte> pending;
+  std::span<const std::byte> left_;
+};
+
+/// As `parallel_for`, with each thread expecting what `data_of` its next index points to, if any.
+template <class DataOf, class Body>
+void parallel_ahead(std::size_t count, const DataOf& data_of, const Body& body) {
+  const auto grain = std::clamp<std::size_t>(count / 64 / thread_count(), 1, 8);
+  parallel_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      Lookahead::expect(i + 1 < end ? data_of(i + 1) : nullptr);
+      body(i);
+    }
+  });
+}
+
+}  // namespace inkcast
