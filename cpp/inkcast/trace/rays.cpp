@@ -120,7 +120,7 @@ unsigned Rays::glance(const Bundle& bundle, Sight& sight) const {
     const Target& met = targets_[object];
     const unsigned lanes = lane_mask([&](int i) { return objects[i] == object; });
     left &= ~lanes;
-    const Mat3f m = met.to_hit_space;
+    const Mat3f& m = met.to_hit_space;
     clear |= lanes & lane_mask([&](int i) {
                const auto& [x, y, z] = bundle.direction;
                const auto along = [&](int k) {
@@ -128,12 +128,14 @@ unsigned Rays::glance(const Bundle& bundle, Sight& sight) const {
                };
                return along(0) + along(1) + along(2) <= 0;
              });
+    const std::uint32_t first_draw = met.first_draw;
 #pragma GCC unroll 1
-    for (int i = 0; i < kBundle; ++i) tags[i] |= objects[i] == object ? met.first_draw : 0;
+    for (int i = 0; i < kBundle; ++i)
+      tags[i] |= first_draw & ((lanes & kLaneBits[i]) != 0 ? ~0U : 0U);
     each_bit(met.uniform ? 0 : lanes & clear, [&](int i) {
       const std::uint32_t face = sight.face[i];
       const std::uint32_t tag = met.tag(face, false);
-      if (tag != met.first_draw) tags[i] = tag;  // A needless store would stall the next load.
+      if (tag != first_draw) tags[i] = tag;  // A needless store would stall the next load.
       if (!met.opaque && world_.alpha(tag & ~Hit::kFlipped, face, sight.u[i], sight.v[i]) < 1)
         clear &= ~(1U << i);
     });

@@ -148,7 +148,9 @@ class ShadowEdges::Sheet {
               edges.place<kLamp>(points[0][pixel + i], points[1][pixel + i], points[2][pixel + i]);
           const float reach = kLamp ? p.x() * p.x() + p.y() * p.y() : 0;
           const float blank = (bits & kLaneBits[i]) != 0 ? reach : kFar;
-          for (int k = 0; k < 3; ++k) placed[k][i] = blank < widest ? p[k] : kNowhere;
+          // With a choice of values here, the compiler would make a branch and not vectorise.
+          const float spoil = blank < widest ? 0 : kNowhere;
+          for (int k = 0; k < 3; ++k) placed[k][i] = p[k] + spoil;
         }
         for (int k = 0; k < 3; ++k) std::ranges::copy(placed[k], row(k, y) + left);
       }
