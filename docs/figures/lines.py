@@ -14,7 +14,7 @@ import inkcast as ink
 
 ASSETS = Path(os.environ["INKCAST_ASSETS"])
 IMAGES = Path(__file__).parents[1] / "images"
-SIZE = (560, 440)
+SIZE = (560, 560)
 CAPTION = 40  # pixels
 
 
@@ -57,7 +57,7 @@ def outlines(spot, truck):
     save_sheet("outlines", pictures, 4)
 
 
-def kinds(koala, spot, truck, robot, godette):
+def kinds(igea, spot, truck, robot, godette):
     def panel(scene, camera, shown, context=("contour",), **options):
         pens = (
             dict.fromkeys(context, ink.Pen(1.2, "#b4b4bc")) if options.pop("grey", False) else None
@@ -70,12 +70,12 @@ def kinds(koala, spot, truck, robot, godette):
     save_sheet(
         "line_kinds",
         [
-            panel(koala, side, "silhouette", ()),
-            panel(koala, side, "contour", ()),
-            panel(koala, side, "suggestive", smoothing=6),
-            panel(koala, side, "ridge", smoothing=6),
-            panel(koala, side, "valley", smoothing=6),
-            panel(koala, side, "apparent_ridge", ()),
+            panel(igea, front, "silhouette", ()),
+            panel(igea, front, "contour", ()),
+            panel(igea, front, "suggestive"),
+            panel(igea, front, "ridge"),
+            panel(igea, front, "valley"),
+            panel(igea, front, "apparent_ridge", ()),
             panel(spot, behind, "isophote"),
             panel(truck, side, "crease", ()),
             panel(godette, front, "border", **outline),
@@ -122,7 +122,7 @@ def main():
     truck = plain(load("characters/kenney_racing/vehicle-truck-red.glb"), "#a9cbe8")
     outlines(spot, truck)
     kinds(
-        load("classic/koala.obj"),
+        load("classic/igea.ply"),
         spot,
         truck,
         load("characters/robot.glb"),
