@@ -14,9 +14,7 @@ ShadingSeams::ShadingSeams(const Mesh& mesh) {
   const auto& shading = mesh.derived<ShadingNormals>();
   std::vector<const Attribute*> others;
   for (const auto& [name, attribute] : mesh.attributes) {
-    if (name == "color" || (attribute.domain == Domain::Face && name != "normal")) {
-      others.push_back(&attribute);
-    }
+    if (name != "normal" && name != "tangent") others.push_back(&attribute);
   }
   const auto row = [&](const Attribute& attribute, HalfEdge corner) {
     return mesh.at(attribute, corner / 3, static_cast<int>(corner % 3));
