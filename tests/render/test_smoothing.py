@@ -62,6 +62,25 @@ def test_auto_on_real_models(assets, model):
     assert_smoother_than_four(ink.load(assets / model), STYLES[:3], 256)
 
 
+def two_faces(**data):
+    corners = [(-1, -0.9, 0), (0.9, -1, 0), (1, 0.7, 0), (-0.8, 1, 0)]
+    return ink.Mesh(corners, [(0, 1, 2), (0, 2, 3)], **data)
+
+
+def test_a_seam_between_two_colours_of_a_palette_is_smooth():
+    palette = np.repeat(np.uint8([[0] * 8 + [255] * 8]), 16, axis=0)
+    uvs = np.repeat([[(0.25, 0.5)], [(0.75, 0.5)]], 3, axis=1)
+    mesh = two_faces(uvs=uvs, material=ink.Material("white", texture=palette))
+    assert_smoother_than_four(mesh, [ink.styles.unlit()], 96)
+
+
+def test_a_small_texture_stays_as_sharp_as_four_samples_leave_it():
+    blocks = np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8)
+    material = ink.Material("white", texture=blocks.repeat(16, 0).repeat(16, 1))
+    mesh = two_faces(uvs=[(0, 0), (1, 0), (1, 1), (0, 1)], material=material)
+    assert_smoother_than_four(mesh, [ink.styles.unlit()], 96)
+
+
 def test_one_sample_is_not_smoothed_and_four_are_a_grid():
     black = ink.styles.unlit(color=0)
     assert set(np.unique(ink.render(ink.shapes.sphere(), black, size=40, samples=1))) == {0, 255}

@@ -37,6 +37,8 @@ class Lowering {
       case Op::Ddx:
       case Op::Ddy:
         return triangle.derivative(rewrite_(node->args[0]), node->op == Op::Ddx ? 0 : 1).node();
+      case Op::Channel:
+        return node->args[0]->op == Op::Lookup ? sharpened(*node) : nullptr;
       case Op::Lookup:
         return lookup(*node);
       case Op::PerVertex: {
@@ -97,6 +99,26 @@ class Lowering {
       width = width * step(1, width);
     }
     return make_node(Op::Sample, {uv.node(0), uv.node(1), width.node()}, node.name);
+  }
+
+  /// One read of a mip-map blurs over two pixels. A finer one in each quarter keeps to one pixel.
+  NodePtr sharpened(const Node& channel) {
+    constexpr float kWidth = 0.46F;
+    Triangle& triangle = surface_.triangle();
+    const NodePtr whole = rewrite_(channel.args[0]);
+    const auto& [u, v, width] = whole->args;
+    const bool is_ramp = !u->varying || !v->varying;
+    if (triangle.facts().filtering != Filtering::Edges || is_ramp) return nullptr;
+    const Expr uv = vec(u, v);
+    const Expr across = triangle.derivative(uv, 0) * (0.25 / sharpness_);
+    const Expr down = triangle.derivative(uv, 1) * (0.25 / sharpness_);
+    const NodePtr finer = (Expr(width) * kWidth).node();
+    Expr sum = 0;
+    for (const Expr& at :
+         {uv - across - down, uv - across + down, uv + across - down, uv + across + down}) {
+      sum = sum + read(Op::Sample, whole->name, {at.node(0), at.node(1), finer})[channel.index];
+    }
+    return (sum * 0.25).node();
   }
 
   Surface surface_;

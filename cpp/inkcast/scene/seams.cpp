@@ -7,6 +7,16 @@
 #include "inkcast/scene/topology.h"
 
 namespace inkcast {
+namespace {
+
+bool places_a_map(const Mesh& mesh, const std::string& attribute) {
+  return std::ranges::any_of(mesh.materials, [&](const Material& material) {
+    return std::ranges::any_of(material.maps,
+                               [&](const auto& entry) { return entry.second.uv == attribute; });
+  });
+}
+
+}  // namespace
 
 ShadingSeams::ShadingSeams(const Mesh& mesh) {
   constexpr float kSameNormal = 0.9986F;  // The cosine of three degrees.
@@ -14,7 +24,8 @@ ShadingSeams::ShadingSeams(const Mesh& mesh) {
   const auto& shading = mesh.derived<ShadingNormals>();
   std::vector<const Attribute*> others;
   for (const auto& [name, attribute] : mesh.attributes) {
-    if (name != "normal" && name != "tangent") others.push_back(&attribute);
+    const bool unread = name.starts_with("uv") && !places_a_map(mesh, name);
+    if (name != "normal" && name != "tangent" && !unread) others.push_back(&attribute);
   }
   const auto row = [&](const Attribute& attribute, HalfEdge corner) {
     return mesh.at(attribute, corner / 3, static_cast<int>(corner % 3));

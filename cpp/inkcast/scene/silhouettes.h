@@ -31,7 +31,7 @@ class SilhouetteSearch {
   Vec4f eye_;
 };
 
-/// The inner edges across which the shading normal, the material, the UVs or any other
+/// The inner edges across which the shading normal, the material, its maps' UVs or any other
 /// attribute jumps, one half-edge of each. Get them from `mesh.derived`.
 struct ShadingSeams {
   explicit ShadingSeams(const Mesh& mesh);
