@@ -110,6 +110,13 @@ def test_a_penumbra_is_the_visible_share_of_the_suns_disc():
     assert np.abs(lit - (0.5 + (t * np.sqrt(1 - t * t) + np.arcsin(t)) / np.pi)).max() < 0.04
 
 
+def test_a_wide_penumbra_has_no_ripple_along_it():
+    scene = ink.Scene([quad(-2, 2, -2, 2), quad(-9, 0, -9, 9, z=6)])
+    lit = lit_share(scene, ink.Sun((0, 0, 1), softness=8), size=96)[16:80, :, 0]
+    assert np.ptp(lit, axis=0).max() < 0.002
+    assert np.abs(np.diff(lit[32], 2)).max() < 0.005
+
+
 def test_occlusion_beside_a_wall():
     wall = ink.Mesh([(1, -9, 0), (1, 9, 0), (1, 9, 4), (1, -9, 4)], [(0, 2, 1), (0, 3, 2)])
     view = ink.trace(ink.Scene([quad(-9, 9, -9, 9), wall]), camera=FRONT, size=80)

@@ -1,6 +1,6 @@
 // Interleaved sampling (Keller and Heidrich 2001): each pixel of a 4x4 block casts its own few of
-// one fixed set of rays, and a filter over any 4x4 window then averages the whole set. That leaves
-// no noise.
+// one fixed set of rays, and a filter over any 4x4 window then averages the whole set. A second
+// pass removes the ripple that this leaves on a slope, and a wider one the steps between levels.
 
 #include "inkcast/render/soft_shadows.h"
 
@@ -9,8 +9,10 @@
 #include <numbers>
 
 #include "inkcast/core/parallel.h"
+#include "inkcast/core/vectorised.h"
 #include "inkcast/render/batch.h"
 #include "inkcast/render/shadows.h"
+#include "inkcast/render/window.h"
 
 namespace inkcast {
 namespace {
@@ -20,10 +22,10 @@ constexpr int kRaysPerPixel = 6;
 constexpr int kDirections = kPeriod * kPeriod * kRaysPerPixel;
 /// What is farther than this many scene radii does not occlude.
 constexpr float kOcclusionReach = 0.5F;
-/// Neighbours share rays if they lie within this many pixel widths of a sample's tangent plane,
-/// and their normals are within about 45 degrees.
+/// Neighbours share rays if they lie within this many pixel widths of a sample's tangent plane.
 constexpr float kSamePlane = 3;
-constexpr float kSameFacing = 0.7F;
+/// The most that the widest filter changes a value of one half, so that it blurs no contact shadow.
+constexpr float kLargestStep = 0.03F;
 
 const Shader& departure_shader() {
   static const Shader shader([](Triangle& triangle) {
@@ -39,7 +41,12 @@ struct Raw {
     return {planes[first][pixel], planes[first + 1][pixel], planes[first + 2][pixel]};
   }
   std::array<Plane<float>, 6> planes;
-  Plane<Vec2f> found;
+  Plane<float> open;
+  Plane<float> total;
+  // After the first filter: the share that is open, and 1 where there is a hit.
+  Plane<float> share;
+  Plane<float> present;
+  Plane<float> steady;  ///< The share after the second.
 };
 
 /// Point `index` of a Fibonacci spiral: its turn as a unit vector, and how far along it is.
@@ -75,7 +82,8 @@ class SoftCaster {
     raw_[tile] = Pool<Raw>::take();
     Raw& raw = *raw_[tile];
     evaluate_centres(kernels, source, raw.planes);
-    raw.found.fill(Vec2f::Zero());
+    raw.open.fill(0);
+    raw.total.fill(0);
     std::size_t count = 0;
     // A bundle is the pixels of one phase in a 16x16 square, whose rays are parallel.
     constexpr int kSquare = kPeriod * kPeriod;
@@ -93,14 +101,18 @@ class SoftCaster {
     return count;
   }
 
-  void filter(const PartKernels& kernels, std::size_t tile, FieldTile& field) const {
+  /// Averages each centre's rays with its neighbours', and settles the listed hits.
+  void pool(const PartKernels& kernels, std::size_t tile, FieldTile& field) {
     const Source source(view_, pass_, tile);
-    const Raw& raw = *raw_[tile];
-    field.centres.fill(FieldTile::kFull);
-    field.split = {};
-    source.tile->hit.each([&](int pixel) {
-      field.centres[pixel] = average(tile, pixel, raw.vector(0, pixel), raw.vector(3, pixel));
+    Raw& raw = *raw_[tile];
+    const auto window = window_on(tile, &Raw::open, &Raw::total);
+    raw.share.fill(0);
+    raw.present.fill(0);
+    each_centre(*window, tile, 1, [&](int pixel, float mean) {
+      raw.share[pixel] = settled(mean, raw.vector(0, pixel), raw.vector(3, pixel));
+      raw.present[pixel] = 1;
     });
+
     std::vector<Fragment> fragments;
     fragments.reserve(source.tile->list.size());
     for (const ListedHit& hit : source.tile->list)
@@ -109,9 +121,32 @@ class SoftCaster {
     evaluate_fragments(kernels, fragments, rows);
     field.listed.clear();
     for (std::size_t i = 0; i < fragments.size(); ++i) {
-      field.listed.push_back(
-          average(tile, source.tile->list[i].pixel, Vec3f(&rows[6 * i]), Vec3f(&rows[6 * i + 3])));
+      const ListedHit& hit = source.tile->list[i];
+      const float* row = &rows[6 * i];
+      Window::Query<1> query{{}, {tolerance_at(hit.depth)}};
+      for (int k = 0; k < 6; ++k) query.geometry[k][0] = row[k];
+      const float mean = window->means(query, hit.pixel, 1)[0];
+      field.listed.push_back(FieldTile::encode(settled(mean, Vec3f(row), Vec3f(row + 3))));
     }
+  }
+
+  void remove_ripple(std::size_t tile) {
+    Raw& raw = *raw_[tile];
+    raw.steady.fill(0);
+    each_centre(*window_on(tile, &Raw::share, &Raw::present), tile, 1,
+                [&](int pixel, float mean) { raw.steady[pixel] = std::min(mean, 1.0F); });
+  }
+
+  void even_out(std::size_t tile, FieldTile& field) const {
+    const Raw& raw = *raw_[tile];
+    field.centres.fill(FieldTile::kFull);
+    field.split = {};
+    const auto window = window_on(tile, &Raw::steady, &Raw::present);
+    each_centre(*window, tile, Window::kWidestStride, [&](int pixel, float mean) {
+      const float share = raw.steady[pixel];
+      const float most = 2 * kLargestStep * std::sqrt(share * (1 - share));
+      field.centres[pixel] = FieldTile::encode(std::clamp(mean, share - most, share + most));
+    });
   }
 
  private:
@@ -132,7 +167,7 @@ class SoftCaster {
       const float facing = aim.dot(raw.vector(3, pixels[i]));
       if (is_sky_ && facing < 0) aim = -aim;
       weights[i] = is_sky_ ? std::abs(facing) : 1;
-      raw.found[pixels[i]].y() += weights[i];
+      raw.total[pixels[i]] += weights[i];
       if (!(is_sky_ ? weights[i] > 0 : facing > 0)) continue;
       bundle.active |= 1U << i;
       for (int axis = 0; axis < 3; ++axis) {
@@ -142,34 +177,49 @@ class SoftCaster {
     }
     if (bundle.active == 0) return 0;
     const Lanes<float> passing = rays_.transmittance(bundle);
-    each_bit(bundle.active, [&](int i) { raw.found[pixels[i]].x() += weights[i] * passing[i]; });
+    each_bit(bundle.active, [&](int i) { raw.open[pixels[i]] += weights[i] * passing[i]; });
     return std::popcount(bundle.active);
   }
 
-  /// Over a window of 5x5 whose border counts half, which weighs every phase alike.
-  FieldTile::Value average(std::size_t tile, int pixel, const Vec3f& point,
-                           const Vec3f& normal) const {
-    const TileGrid& grid = view_.grid();
-    const int x = grid.left(tile) + pixel % kTileWidth;
-    const int y = grid.top(tile) + pixel / kTileWidth;
-    const float tolerance = kSamePlane * view_.lens().pixel_size(view_.lens().depth(point));
-    constexpr int kReach = kPeriod / 2;
-    Vec2f sum = Vec2f::Zero();
-    for (int row = std::max(y - kReach, 0); row <= std::min(y + kReach, grid.height - 1); ++row) {
-      for (int at = std::max(x - kReach, 0); at <= std::min(x + kReach, grid.width - 1); ++at) {
-        const Raw* raw = raw_[grid.tile_at(at, row)].get();
-        const int other = TileGrid::pixel_at(at, row);
-        if (raw == nullptr || raw->found[other].y() == 0) continue;
-        const bool alike = normal.dot(raw->vector(3, other)) > kSameFacing &&
-                           std::abs(normal.dot(raw->vector(0, other) - point)) < tolerance;
-        const float share =
-            (std::abs(row - y) == kReach ? 0.5F : 1) * (std::abs(at - x) == kReach ? 0.5F : 1);
-        sum += (alike ? share : 1e-4F * share) * raw->found[other];
+  Pool<Window>::Handle window_on(std::size_t tile, Plane<float> Raw::* sums,
+                                 Plane<float> Raw::* weights) const {
+    auto window = Pool<Window>::take();
+    window->load(view_.grid(), tile, [&](std::size_t other) {
+      Window::Planes planes{};
+      if (const Raw* raw = raw_[other].get()) {
+        for (int k = 0; k < Window::kSum; ++k) planes[k] = &raw->planes[k];
+        planes[Window::kSum] = &(raw->*sums);
+        planes[Window::kWeight] = &(raw->*weights);
       }
-    }
-    if (sum.y() > 0) return FieldTile::encode(std::min(sum.x() / sum.y(), 1.0F));
-    // A part too thin for any centre to hit it.
-    return is_sky_ || normal.dot(aim_from(point, Vec3f::Zero())) > 0 ? FieldTile::kFull : 0;
+      return planes;
+    });
+    return window;
+  }
+
+  float tolerance_at(float depth) const { return kSamePlane * view_.lens().pixel_size(depth); }
+
+  /// Calls `visit(pixel, mean)` on each centre that hits.
+  template <class Visit>
+  void each_centre(const Window& window, std::size_t tile, int stride, const Visit& visit) const {
+    const Tile& hits = *pass_.tiles[tile];
+    vectorised([&] {
+      for (int first = 0; first < kTilePixels; first += kRun) {
+        const unsigned lanes = hits.hit.bits(first, kRun);
+        if (lanes == 0) continue;
+        Window::Query<kRun> query;  // NOLINT(*-member-init)
+        for (int k = 0; k < Window::kSum; ++k)
+          std::copy_n(&raw_[tile]->planes[k][first], kRun, query.geometry[k].begin());
+        for (int i = 0; i < kRun; ++i) query.tolerance[i] = tolerance_at(hits.depth[first + i]);
+        const auto means = window.means(query, first, stride);
+        each_bit(lanes, [&](int i) { visit(first + i, means[i]); });
+      }
+    });
+  }
+
+  /// A mean, or a guess on a part that is too thin for any centre to hit it.
+  float settled(float mean, const Vec3f& point, const Vec3f& normal) const {
+    if (!std::isnan(mean)) return std::min(mean, 1.0F);
+    return is_sky_ || normal.dot(aim_from(point, Vec3f::Zero())) > 0 ? 1 : 0;
   }
 
   const View& view_;
@@ -190,14 +240,19 @@ Field cast_soft_shadows(const View& view, const Pass& pass, const std::optional<
   const PartKernels kernels(view, departure_shader(), Filtering::None);
   SoftCaster caster(view, pass, light);
   Field field(view.grid().count());
-  parallel_for(field.size(), 1, [&](std::size_t tile) {
-    if (pass.tiles[tile]) ray_count += caster.cast(kernels, tile);
-  });
-  parallel_for(field.size(), 1, [&](std::size_t tile) {
-    if (!pass.tiles[tile]) return;
+  // Each step reads what the one before left on the neighbouring tiles.
+  const auto each_tile = [&](const auto& step) {
+    parallel_for(field.size(), 1, [&](std::size_t tile) {
+      if (pass.tiles[tile]) step(tile);
+    });
+  };
+  each_tile([&](std::size_t tile) { ray_count += caster.cast(kernels, tile); });
+  each_tile([&](std::size_t tile) {
     field[tile] = Pool<FieldTile>::take();
-    caster.filter(kernels, tile, *field[tile]);
+    caster.pool(kernels, tile, *field[tile]);
   });
+  each_tile([&](std::size_t tile) { caster.remove_ripple(tile); });
+  each_tile([&](std::size_t tile) { caster.even_out(tile, *field[tile]); });
   return field;
 }
 
