@@ -26,6 +26,14 @@ def test_saying_the_axis_that_the_file_states_changes_nothing(tmp_path, name, da
         np.testing.assert_allclose(ink.load(tmp_path / name, up=up).bounds, BOX, atol=1e-5)
 
 
+def test_an_ascii_fbx_saved_by_a_windows_editor(assets, tmp_path):
+    clean = assets / "fbx/maya_pivots_7500_ascii.fbx"
+    (tmp_path / "a.fbx").write_text(clean.read_text(), "utf-8-sig", newline="\r\n")
+    edited, wanted = ink.load(tmp_path / "a.fbx"), ink.load(clean)
+    np.testing.assert_array_equal(edited.meshes[0].vertices, wanted.meshes[0].vertices)
+    np.testing.assert_array_equal(edited.bounds, wanted.bounds)
+
+
 def test_a_bone_moves_a_skin_from_where_it_was_bound(tmp_path):
     (tmp_path / "a.fbx").write_bytes(files.fbx(100 * PYRAMID_VERTICES, PYRAMID_FACES, skinned=True))
     bounds = ink.load(tmp_path / "a.fbx").bounds

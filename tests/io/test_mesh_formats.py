@@ -83,6 +83,7 @@ def test_a_file_cut_anywhere_is_refused(load, name):
         ("a.obj", SQUARE + b"vt 0 0\nf 1/1 2/2 3/1\n", "line 6: .*UV 2"),
         ("a.obj", SQUARE + b"f 1 2 3\nf 1 3", "line 6: .*cut short"),
         ("a.obj", SQUARE, "no triangles"),
+        ("a.obj", b"junk", "does not seem to be an OBJ"),
         ("a.obj", b"", "empty"),
         ("a.obj", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("a.off", files.off(polygons=[(0, 1, 7)]), "line 8: .*vertex 7"),

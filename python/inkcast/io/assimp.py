@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import pickle
 import re
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,6 +55,17 @@ def _import(path: Path) -> dict[str, Any]:
     if "error" in imported:
         raise ValueError(f"it is damaged or cut short: {text_of(imported['error']).strip()}")
     return imported
+
+
+def _import_fbx(path: Path) -> dict[str, Any]:
+    """Assimp takes a byte order mark for a token, so it is given a copy without one."""
+    with path.open("rb") as file:
+        if file.read(3) != codecs.BOM_UTF8:
+            return _import(path)
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, path.name)
+            copy.write_bytes(file.read())
+            return _import(copy)
 
 
 def _is_from_blender(imported: dict[str, Any]) -> bool:
@@ -170,7 +183,7 @@ def read(source: Source) -> Scene:
             f"{suffix or 'a name with no suffix'} is not a known model format; "
             "use OBJ, PLY, STL, OFF, glTF, GLB, VRM, FBX, DAE, PMX or another that Assimp reads"
         )
-    imported = _import(source.path)
+    imported = _import_fbx(source.path) if suffix == ".fbx" else _import(source.path)
     parts, nodes = imported["meshes"], imported["nodes"]
     transforms = [_root_transform(source, imported)]
     for _, parent, local, _ in nodes[1:]:

@@ -79,6 +79,8 @@ def _uvs(obj: dict[str, Any], polygons: Polygons) -> Attribute | None:
 def read(source: Source) -> Scene:
     obj = native.read_obj(source.read())
     count = len(obj["sizes"])
+    if not count and not len(obj["positions"]):
+        raise ValueError("it has no vertices and no faces, so it does not seem to be an OBJ model")
     polygons = Polygons(obj["positions"], obj["sizes"], obj["vertex_indices"])
     if obj["sizes"].min() < 3:
         source.notes.append("faces with fewer than three corners are left out")
