@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -240,11 +239,12 @@ class Sweep:
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Saves a sheet (.png, .pdf, .svg...), a film (.gif, .mp4), a report (.html) or a store
-        (.zarr). A name with no suffix is a folder, which gets a PNG of each cell.
+        (.zarr). A folder gets a PNG of each cell: one that exists, or a name with a trailing slash
+        or no suffix.
         """
         from inkcast.study import saving
 
-        saving.save(self, Path(path).expanduser(), options)
+        saving.save(self, path, options)
 
     def _repr_png_(self) -> bytes:
         shown = self

@@ -13,6 +13,7 @@ import numpy as np
 
 from inkcast.io.atomic import atomic_path
 from inkcast.study.axes import text_of
+from inkcast.study.cellfiles import saved_cells
 from inkcast.study.digest import digest, file_digest
 from inkcast.study.extras import require, version_of
 from inkcast.study.filling import fill, scene_name
@@ -87,7 +88,7 @@ class _Folder:
         for name in self._files:
             old = self.path / name
             if self.path.resolve() in old.resolve().parents:
-                for file in old.glob("[0-9]*_*.png") if old.is_dir() else [old]:
+                for file in [old / each for each in saved_cells(old)] if old.is_dir() else [old]:
                     file.unlink(missing_ok=True)
         with atomic_path(self.path / _CLAIM) as draft:
             claim = {"version": FORMAT_VERSION, "study": self._identity, "files": names}

@@ -1,9 +1,10 @@
-"""`Sweep.save`: films and folders of pictures, and the choice of format."""
+"""`Sweep.save`: films, tables, and the choice of format."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,6 @@ import numpy as np
 
 from inkcast import checks
 from inkcast.io.atomic import atomic_path
-from inkcast.study.axes import Label, text_of
 from inkcast.study.extras import require
 
 if TYPE_CHECKING:
@@ -21,9 +21,19 @@ if TYPE_CHECKING:
     from inkcast.study.plan import Pixels
 
 
-def save(sweep: Sweep, path: Path, options: dict[str, Any]) -> None:
+def format_of(name: str | os.PathLike[str]) -> str:
+    """The suffix that says what to save, or "" for a folder of pictures."""
+    path = Path(name).expanduser()
     suffix = path.suffix.lower()
-    if not suffix or (path.is_dir() and suffix != ".zarr"):
+    is_folder = os.fspath(name).endswith(("/", os.sep)) or path.is_dir()
+    return "" if is_folder and suffix != ".zarr" else suffix
+
+
+def save(sweep: Sweep, name: str | os.PathLike[str], options: dict[str, Any]) -> None:
+    path, suffix = Path(name).expanduser(), format_of(name)
+    if not suffix:
+        from inkcast.study.cellfiles import save_pictures
+
         save_pictures(sweep, path, **options)
     elif suffix in (".gif", ".mp4"):
         save_film(sweep, path, **options)
@@ -55,33 +65,13 @@ def file_stem(text: str) -> str:
     return re.sub(r"[^\w.=+,-]+", "_", text).strip("._").encode()[:180].decode(errors="ignore")
 
 
-def _picture_name(cell: int, count: int, labels: Mapping[str, Label]) -> str:
-    # The number keeps names apart, and in order, whatever the labels are.
-    words = ",".join(f"{key}={text_of(label)}" for key, label in labels.items())
-    return f"{cell:0{len(str(count - 1))}}_{file_stem(words)}.png"
-
-
-def save_pictures(sweep: Sweep, folder: Path, *, overwrite: bool = False) -> None:
-    """A PNG for each finished cell, named by its labels."""
-    cells = np.unique(sweep.cells)
-    cells = cells[sweep.source.done(cells)]
-    count = int(np.prod(sweep.source.shape))
-    names = {cell: _picture_name(cell, count, sweep.labels(cell)) for cell in cells.tolist()}
-    taken = next((name for name in names.values() if (folder / name).exists()), None)
-    if taken and not overwrite:
-        raise FileExistsError(f"{folder / taken} exists; pass overwrite=True to replace it")
-    folder.mkdir(parents=True, exist_ok=True)
-    for group in sweep.source.groups(cells):
-        for cell, pixels in sweep.source.pictures(group):
-            sweep.image(cell, pixels).save(folder / names[cell])
-
-
 def _frames(sweep: Sweep, axis: str | None, options: dict[str, Any]) -> Iterator[Pixels]:
     from inkcast.study.sheet import over_white
 
     names = list(sweep.axes)
     if axis is None:
-        moving = [n for n in names if n in ("time", "camera") or n.startswith(("camera.", "light"))]
+        whole = ("time", "scene.time", "camera")
+        moving = [n for n in names if n in whole or n.startswith(("camera.", "light"))]
         axis = (moving or names or ["camera.azimuth"])[0]
     at = names.index(sweep.source.axes[sweep.axis_index(axis)].name)
     for row in range(sweep.shape[at]):
