@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 RGB: TypeAlias = tuple[float, float, float]
 ColorLike: TypeAlias = "str | float | Sequence[float] | NDArray[Any]"
 
+# What text that has no None calls a transparent background.
+NO_COLOR = ("none", "transparent")
 _HEX = re.compile(r"#([0-9a-f]{3}|[0-9a-f]{6})")
 # The defaults' colours, which must not cost an import of matplotlib.
 _PLAIN_NAMES = {"white": "#ffffff", "black": "#000000"}
@@ -81,6 +83,11 @@ def as_color(value: Any, name: str = "color") -> RGB:
     """The linear RGB of anything that stands for a colour. `name` is what errors call it."""
     if isinstance(value, str):
         color = _parse(value)
+        if color is None and name == "background" and value.strip().lower() in NO_COLOR:
+            raise ValueError(
+                f"background: {value!r} is not a colour; for a transparent one write "
+                "background=None, with no quotes"
+            )
         if color is None:
             raise ValueError(
                 f"{name}: {value!r} is not a colour; write a hex code such as '#445577' "

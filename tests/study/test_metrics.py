@@ -1,5 +1,6 @@
 import flip_evaluator
 import numpy as np
+import OpenImageIO as oiio
 import pytest
 from skimage import color, metrics
 
@@ -51,6 +52,28 @@ def test_tones_are_counted_without_their_smoothed_edges():
     assert table["tones"].tolist() == (table["bands"] + 1).tolist()  # and the page
     outlined = ink.sweep(ink.shapes.cube(), style + ink.outlines.hull(), {"bands": [2]}, size=64)
     assert outlined.metrics("tones")["tones"][0] == 3
+
+
+@pytest.mark.parametrize("size", [200, 512])
+def test_edges_between_close_tones_are_no_tones_and_a_gradient_is_many(size):
+    grid = ink.sweep(BALL, ink.styles.toon(specular=0, rim=0), {"bands": [7, 8, 10]}, size=size)
+    assert grid.metrics("tones", mask=True)["tones"].tolist() == [7, 8, 10]
+    smooth = ink.compare(BALL, [ink.styles.lambert()], size=size)
+    assert smooth.metrics("tones", mask=True)["tones"][0] > 40
+
+
+@pytest.mark.parametrize("background", ["white", None])
+def test_references_of_more_than_eight_bits(tmp_path, background):
+    grid = ink.compare(BALL, [ink.styles.toon()], size=32, background=background)
+    grid[0].save(tmp_path / "a.exr")
+    spec = oiio.ImageSpec(32, 32, 4, oiio.UINT16)
+    spec.attribute("oiio:UnassociatedAlpha", 1)
+    file = oiio.ImageOutput.create("png")
+    file.open(str(tmp_path / "a.png"), spec)
+    file.write_image(grid[0].pixels.astype(np.uint16) * 257)
+    file.close()
+    assert grid.metrics("psnr", reference=tmp_path / "a.png")["psnr"][0] == np.inf
+    assert grid.metrics("psnr", reference=str(tmp_path / "a.exr"))["psnr"][0] > 60
 
 
 def test_flicker_is_change_on_the_surface_and_not_motion():

@@ -91,6 +91,65 @@ def test_time_poses_a_file(assets):
     assert not same(grid[0], grid[1])
 
 
+def test_a_files_animation_and_upward_axis(assets, tmp_path):
+    fox = assets / "characters/fox/Fox.gltf"
+    axes = {"scene.animation": ["Run", 0], "scene.up": ["y", "z"], "time": [0.3]}
+    for options in ({}, {"store": tmp_path / "fox.zarr"}):
+        grid = ink.sweep(fox, None, axes, size=32, **options)
+        for (row, animation), up in itertools.product(enumerate(["Run", 0]), "yz"):
+            single = ink.render(ink.load(fox, animation=animation, up=up, time=0.3), size=32)
+            assert same(grid[row].sel(up=up, time=0.3), single)
+        assert len({image.pixels.tobytes() for _, image in grid}) == 4
+    with pytest.raises(ValueError, match="up must be"):
+        ink.sweep(fox, None, {"up": ["w"]}, keep=False)
+    with pytest.raises(ValueError, match="same parameter"):
+        ink.sweep(fox, None, {"time": [0], "scene.time": [1]}, keep=False)
+
+
+def test_a_light_axis_that_would_change_nothing_is_refused():
+    suns = [ink.Sun((1, 1, 1)), ink.Sun((-1, 1, 1))]
+    lit = ink.styles.toon() + ink.styles.lit_by(suns[0])
+    own = KNOT.replace(material=ink.Material(style=lit))
+    for scene, style in ((KNOT, lit), (own, None)):
+        for axes in ({"light.azimuth": [0, 90]}, {"lights": suns}, {"ambient.color": [0, 1]}):
+            with pytest.raises(ValueError, match=r"lights=.*lit_by\.lights"):
+                ink.sweep(scene, style, axes)
+    assert not same(*ink.sweep(KNOT, lit, {"lit_by.lights": suns}, size=24).data)
+    pair = ink.Scene().add(KNOT, name="knot").add(ink.shapes.cube(), name="box")
+    partly = ink.styles.per_object({"knot": lit}, default=ink.styles.toon())
+    assert not same(*ink.sweep(pair, partly, {"light.azimuth": [0, 90]}, size=24).data)
+
+
+def test_a_materials_name_need_match_in_only_one_scene():
+    face = KNOT.replace(material=ink.Material(name="Face"))
+    gooch, toon = ink.styles.gooch(), ink.styles.toon()
+    style = ink.styles.per_material({"Face": gooch}, default=toon)
+    grid = ink.sweep(None, style, {"scene": [KNOT, face]}, size=24)
+    assert same(grid[0], ink.render(KNOT, toon, size=24))
+    assert same(grid[1], ink.render(face, gooch, size=24))
+    assert same(grid[0].linear, ink.render(KNOT, toon, size=24).linear)
+    assert grid.metrics("difference", reference=style)["difference"].tolist() == [0, 0]
+    typo = ink.styles.per_material({"Fase": gooch}, default=toon)
+    for scenes in ([KNOT, face], [face]):
+        with pytest.raises(ValueError, match="did you mean 'Face'"):
+            ink.sweep(None, typo, {"scene": scenes}, size=24)
+    with pytest.raises(ValueError, match="did you mean 'Face'"):
+        grid.metrics("difference", reference=typo)
+
+
+def test_names_across_model_files_in_a_store(assets, tmp_path):
+    scenes = [assets / "characters/kaykit/Knight.glb", assets / "vrm/Godette_vrm_v4.vrm"]
+    style = ink.styles.per_material({"Face": ink.styles.gooch()}, default=ink.styles.toon())
+    grid = ink.sweep(None, style, {"scene": scenes}, size=32, store=tmp_path / "a.zarr")
+    assert same(grid[0], ink.render(scenes[0], ink.styles.toon(), size=32))
+    assert same(grid[1], ink.render(scenes[1], style, size=32))
+
+
+def test_a_list_of_layers_is_told_to_join_them():
+    with pytest.raises(TypeError, match=r"join layers with \+"):
+        ink.render(KNOT, [ink.styles.toon(), ink.outlines.hull()])
+
+
 def test_the_materials_own_style_can_be_swept():
     grid = ink.sweep(KNOT, None, {"bands": [3, 5]}, size=32)
     assert same(grid[0], ink.render(KNOT, size=32))
@@ -132,7 +191,7 @@ def test_a_cell_saves_its_recipe(tmp_path):
     assert same(ink.render(KNOT, **ink.load_recipe(files[1])), Pillow.open(files[1]))
     assert ink.load_style(files[1]).params["bands"] == 5
     with pytest.raises(FileExistsError):
-        grid.save(tmp_path / "cells")
+        ink.sweep(KNOT, STYLE, axes, size=24).save(tmp_path / "cells")
 
 
 @pytest.mark.parametrize("method", ["sobol", "random"])
@@ -159,6 +218,10 @@ def test_samples_are_seeded_and_in_range(method):
         ({"color": ["red"]}, "ambiguous"),
         ({"camera.azimut": [0]}, "did you mean 'azimuth'"),
         ({"lihgt.azimuth": [0]}, "did you mean 'light.azimuth'"),
+        ({"azimuth": [0]}, "did you mean 'camera.azimuth' or 'light.azimuth'"),
+        ({"background": ["none"]}, "background=None"),
+        ({"background": ["transparent"]}, "background=None"),
+        ({"scene.up": ["z"]}, "pass its path"),
         ({"bands": 3}, "list of values"),
         ({"bands": []}, "no values"),
         ({"bands": [2, 0]}, "at least 1"),

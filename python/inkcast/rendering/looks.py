@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,7 +10,7 @@ from inkcast.checks import nearest
 from inkcast.scene.material import Material
 from inkcast.scene.native import Snapshot, snapshot_of
 from inkcast.shading.layer import Layer
-from inkcast.shading.style import Style, as_style, per_material, stacked
+from inkcast.shading.style import Part, Style, as_style, per_material, stacked
 
 _WHOLE_PICTURE = ("overlay", "effect")
 _OUTLINES = ("coat", "ink", "overlay")
@@ -54,12 +54,47 @@ def explicit_style(scene: Any, style: Style | None) -> Style:
     ) + style
 
 
-def _check_parts(style: Style, snapshot: Snapshot) -> None:
+def _is_in(part: Part, snapshot: Snapshot) -> bool:
+    return any(part.matches(*kind) for kind in snapshot.kinds[0])
+
+
+def _every_part(style: Style) -> Iterator[Part]:
     for part in style.parts:
-        _check_parts(part.style, snapshot)
-        if not any(part.matches(*kind) for kind in snapshot.kinds[0]):
-            names = (m.name if part.by == "material" else name for m, name in snapshot.kinds[0])
-            raise ValueError(f"no {part.by} is named {part.label!r}: {nearest(part.label, names)}")
+        yield from _every_part(part.style)
+        yield part
+
+
+def check_parts(styles: Iterable[Style], snapshots: Iterable[Snapshot]) -> None:
+    """Refuses a name that is in none of the scenes, which are taken only until all are found."""
+    missing = [part for style in styles for part in _every_part(style)]
+    names: list[dict[str, str]] = []
+    for snapshot in snapshots if missing else ():
+        missing = [part for part in missing if not _is_in(part, snapshot)]
+        if not missing:
+            return
+        names += [{"material": m.name, "object": name} for m, name in snapshot.kinds[0]]
+    if missing:
+        label, by = missing[0].label, missing[0].by
+        known = (each[by] for each in names if by in each)
+        raise ValueError(f"no {by} is named {label!r}: {nearest(label, known)}")
+
+
+def narrowed(style: Style, snapshot: Snapshot) -> Style:
+    """`style` without the parts that this scene lacks."""
+    if not style.parts:
+        return style
+    found = [part for part in style.parts if _is_in(part, snapshot)]
+    return Style(style.layers, [p._replace(style=narrowed(p.style, snapshot)) for p in found])
+
+
+def is_self_lit(style: Style, scene: Any) -> bool:
+    """Whether `lit_by` leaves the render's lights nothing to light, in a Snapshot or any scene."""
+    if isinstance(scene, Snapshot):
+        return all(stack.lights is not None for stack in cast(narrowed(style, scene), scene).stacks)
+    return Stack.of(style.layers).lights is not None or (
+        any(part.by == "default" for part in style.parts)
+        and all(is_self_lit(part.style, scene) for part in style.parts)
+    )
 
 
 class Stack(NamedTuple):
@@ -95,7 +130,7 @@ def cast(style: Style, snapshot: Snapshot) -> Casting:
     passes = tuple([layer for layer in style.layers if layer.role in _WHOLE_PICTURE])
     if _has_surface(style.layers):
         return Casting((Stack.of(style.layers),), (), passes)
-    _check_parts(style, snapshot)
+    check_parts([style], [snapshot])
     places: dict[tuple[Layer, ...], int] = {}
     place_of_kind = []
     for material, name in snapshot.kinds[0]:

@@ -220,6 +220,10 @@ def as_style(value: Any) -> Style:
     """`value` if it is a Style. None is the empty one, which leaves each material its own."""
     if isinstance(value, Factory):
         raise TypeError(f"call {value.__name__} to make a layer of it: {value.__name__}()")
+    if isinstance(value, list | tuple) and any(isinstance(v, Style | Factory) for v in value):
+        raise TypeError(
+            f"a {type(value).__name__} is not a style; join layers with +, as in toon() + hull()"
+        )
     if not isinstance(value, Style | None):
         advice = (
             "put @ink.shader on it, and call it" if callable(value) else "try ink.styles.toon()"

@@ -77,11 +77,12 @@ def fingerprint(plan: Plan) -> str:
 
 def scene_name(plan: Plan, cell: int) -> str:
     """What messages call a cell's scene."""
-    scene, seconds = plan.source(cell)
+    scene, options = plan.source(cell)
     name = scene.name if isinstance(scene, Path) else "the scene"
     for axis, row in zip(plan.axes, plan.rows(cell), strict=True):
         name = text_of(axis.columns["scene"][row]) if "scene" in axis.keys else name
-    return name if seconds is None else f"{name} at {seconds:g} s"
+    forms = {"up": "with {} up", "animation": "in animation {!r}", "time": "at {:g} s"}
+    return " ".join([name, *(forms[key].format(value) for key, value in options.items())])
 
 
 def _reader(plan: Plan) -> Reader:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from inkcast.checks import nearest
-from inkcast.io.images import SUFFIXES, read_image
+from inkcast.io.images import SUFFIXES
+from inkcast.scene.texture import Texture
 from inkcast.shading.style import Style
 from inkcast.study.metrics import MAPS, METRICS, Picture, as_picture, chosen_metrics
 from inkcast.study.plan import BATCH_BYTES
@@ -46,15 +47,20 @@ class Reference:
             and given.lower().endswith(SUFFIXES)
             and not any(given in axis.labels for axis in sweep.source.axes)
         )
-        if is_file or (hasattr(given, "__array__") and np.ndim(given) > 1):
-            self._picture = as_picture(read_image(given) if is_file else given)
+        is_texture = isinstance(given, Texture) and not any(
+            axis.matches(axis.name, given) for axis in sweep.source.axes
+        )
+        if is_file or is_texture or (hasattr(given, "__array__") and np.ndim(given) > 1):
+            self._picture = as_picture(Texture(given) if is_file else given)
             height, width = self._picture.pixels.shape[:2]
             if (width, height) != sweep.size:
                 raise ValueError(
                     f"the reference is {width}x{height}, and the sweep's pictures are "
                     f"{sweep.size[0]}x{sweep.size[1]}"
                 )
-        elif given is not None and not isinstance(given, Style):
+        elif isinstance(given, Style):
+            sweep.source.plan.check_names([given])
+        elif given is not None:
             labels = given if isinstance(given, Mapping) else sweep.locate(given)
             matching: dict[int, list[int]] = {}
             for key, label in labels.items():
@@ -75,7 +81,7 @@ class Reference:
         if not isinstance(self._given, Style):
             return self._picture
         plan = self._sweep.source.plan
-        return as_picture(plan.view(cell).shade(self._given, **plan.lighting(cell)))
+        return as_picture(plan.shade(cell, self._given))
 
 
 def camera_axis(sweep: Sweep) -> int:

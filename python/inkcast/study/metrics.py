@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from inkcast import checks
-from inkcast.color import to_linear
+from inkcast.color import to_linear, to_srgb
+from inkcast.scene.texture import Texture
 from inkcast.study.extras import require
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _LUMINANCE = to_linear(np.arange(256, dtype=np.uint8)) * np.array(
     [[0.2126], [0.7152], [0.0722]], "f4"
 )
 _SSIM_WINDOW = 11
+_EDGE_REACH = 2  # the most pixels that smoothing blends across an edge
 
 
 class Picture:
@@ -137,14 +139,29 @@ def _ssim(picture: Picture, reference: Picture, mask: Mask | None) -> float:
     return _mean(_ssim_map(picture, reference)[inside], None if mask is None else mask[inside])
 
 
+def _spread(marks: Mask, reach: int) -> Mask:
+    """The pixels within `reach` rows and columns of a marked one."""
+    for _ in range(2):
+        padded = np.pad(marks, ((reach, reach), (0, 0)))
+        marks = np.any([padded[k : k + len(marks)] for k in range(2 * reach + 1)], axis=0).T
+    return marks
+
+
 def _tones(picture: Picture, mask: Mask | None) -> float:
     levels = np.rint(picture.lightness).astype(np.int8)
     counted = np.ones(levels.shape, bool) if mask is None else mask.copy()
-    # A smoothed edge or a thin line is no tone, so only pixels like their neighbours count.
+    # A sharp edge or a thin line is no tone, so only pixels like their neighbours count.
     for plane, kept in ((levels, counted), (levels.T, counted.T)):
         three = np.stack([plane[:-2], plane[1:-1], plane[2:]])
         kept[1:-1] &= np.ptp(three, axis=0) < 5
         kept[[0, -1]] = False
+    # A smoothed edge between close tones is as gentle as a gradient, but lies beside a flat patch.
+    corners = [np.s_[y : y - 1 or None, x : x - 1 or None] for y in (0, 1) for x in (0, 1)]
+    is_even = np.ptp([levels[corner] for corner in corners], axis=0) == 0
+    is_flat = np.zeros(levels.shape, bool)
+    for corner in corners:
+        is_flat[corner] |= is_even
+    counted &= is_flat | ~_spread(is_flat, _EDGE_REACH)
     counts = np.bincount(levels[counted])
     return int(np.count_nonzero(counts > 0.001 * counts.sum()))
 
@@ -206,7 +223,13 @@ def flicker(picture: Picture, earlier: Picture, pixels: Plane, neighbours: Plane
 
 
 def as_picture(value: Any) -> Picture:
-    """A Picture of an Image, or of an array of sRGB bytes."""
+    """A Picture of an Image, a Texture of any depth, or an array of sRGB bytes."""
+    if isinstance(value, Texture):
+        texture, value = value, value.pixels
+        if value.dtype != np.uint8:
+            rgb = value[..., :3] if texture.is_srgb() else to_srgb(value[..., :3])
+            unit = np.nan_to_num(np.dstack([rgb, value[..., 3]])).clip(0, 1)
+            value = np.rint(255 * unit).astype(np.uint8)
     pixels = np.asarray(value)
     if pixels.ndim == 2:
         pixels = pixels[..., None]

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from inkcast.checks import nearest
-from inkcast.color import srgb
+from inkcast.color import is_color, srgb
 from inkcast.io.images import read_metadata
 from inkcast.ramp import Ramp
 from inkcast.rendering.image import RECIPE_KEY, RECIPE_VERSION
@@ -132,6 +132,8 @@ class Notation:
                 )
             case ast.Name(word) if word.lower() in _WORDS:
                 return _WORDS[word.lower()]
+            case ast.Name(word) if word not in self._known and is_color(word):
+                raise ValueError(f'a colour needs quotes: write "{word}", as in color="{word}"')
             case ast.Name() | ast.Attribute() if isinstance(layer := self._callable(node), Factory):
                 return layer()
             case ast.Call(function, arguments, keywords) if all(each.arg for each in keywords):

@@ -7,7 +7,6 @@ than the one before: the scene, the camera, the lighting and the style.
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from pathlib import Path
@@ -19,7 +18,7 @@ from inkcast import checks
 from inkcast.color import as_color
 from inkcast.io.load import load
 from inkcast.rendering.image import Image, allocate
-from inkcast.rendering.looks import explicit_style
+from inkcast.rendering.looks import check_parts, explicit_style, is_self_lit, narrowed
 from inkcast.rendering.view import View, trace
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera, checked_size
 from inkcast.scene.lights import Ambient, Light, as_lights
@@ -28,6 +27,7 @@ from inkcast.scene.scene import Scene
 from inkcast.shading.layer import UnknownParameter
 from inkcast.shading.style import Style, as_style
 from inkcast.study.axes import Axis, identity
+from inkcast.study.scenes import LOAD_OPTIONS, held, load_options
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -50,14 +50,14 @@ class Level(IntEnum):
 
 _WHOLE = {
     "scene": Level.SCENE,
-    "scene.time": Level.SCENE,
+    **{f"scene.{name}": Level.SCENE for name in LOAD_OPTIONS},
     "camera": Level.CAMERA,
     "lights": Level.LIGHT,
     "style": Level.STYLE,
 }
 # These name a style's parameter instead, if it has one of that name.
 _OPTIONS = {
-    "time": Level.SCENE,
+    **dict.fromkeys(LOAD_OPTIONS, Level.SCENE),
     "samples": Level.CAMERA,
     "shadows": Level.LIGHT,
     "background": Level.LIGHT,
@@ -91,16 +91,6 @@ def changed_lights(lights: Any, settings: dict[str, Any]) -> tuple[Light, ...]:
             at = kinds.index(prefix == "ambient.")
             every[at] = every[at].replace(**changes)
     return tuple(every)
-
-
-def _held(scene: Any) -> Path | Snapshot:
-    """A file is read when its turn comes. Anything else is fixed as it stands now."""
-    if not isinstance(scene, str | os.PathLike):
-        return snapshot_of(scene)
-    path = Path(scene).expanduser().absolute()
-    if not path.is_file():
-        raise FileNotFoundError(f"cannot load {scene}: there is no such file")
-    return path
 
 
 class Plan:
@@ -141,7 +131,7 @@ class Plan:
         ]
         if scene is None and "scene" not in columns:
             raise ValueError("there is no scene: pass one, or an axis 'scene'")
-        self.scenes = [_held(each) for each in columns.get("scene", [scene])]
+        self.scenes = [held(each) for each in columns.get("scene", [scene])]
         if camera is None:
             # A tight frame would change its scale from one direction to the next.
             is_turned = any(key.startswith("camera.") for key in columns)
@@ -160,6 +150,8 @@ class Plan:
         self._variants: dict[int, Style] = {}
         self._bases: dict[int, tuple[Style, list[str]]] = {}
         self._check()
+        self._check_lights()
+        self.check_names(self._styles)
 
     def release(self) -> None:
         """Frees the last model and View."""
@@ -236,24 +228,20 @@ class Plan:
             if self.levels[key] == level
         }
 
-    def source(self, cell: int) -> tuple[Any, float | None]:
-        """A cell's file or scene, and the time at which it is posed."""
+    def source(self, cell: int) -> tuple[Any, dict[str, Any]]:
+        """A cell's file or scene, and its options for `load`."""
         places = zip(self.axes, self.rows(cell), strict=True)
         scene = self.scenes[next((row for axis, row in places if "scene" in axis.keys), 0)]
-        settings = self._settings(cell, Level.SCENE)
-        time = settings.get("scene.time", settings.get("time"))
-        if time is not None and not isinstance(scene, Path):
-            raise ValueError("the axis 'time' poses a glTF file: pass its path, not a loaded scene")
-        return scene, None if time is None else checks.number(time, "time")
+        return scene, load_options(scene, self._settings(cell, Level.SCENE))
 
     def snapshot(self, cell: int) -> Snapshot:
         """A cell's scene. Only the last one read is kept."""
         code = int(self.first(cell, Level.SCENE))
         if self._snapshot is None or self._snapshot[0] != code:
             self.release()
-            scene, time = self.source(cell)
+            scene, options = self.source(cell)
             if isinstance(scene, Path):
-                scene = self.reader(scene, time=time)
+                scene = self.reader(scene, **options)
             self._snapshot = (code, snapshot_of(scene))
         return self._snapshot[1]
 
@@ -364,6 +352,33 @@ class Plan:
                     for begin in range(0, len(cells), _KEPT_STYLES):
                         self.styles(cells[begin : begin + _KEPT_STYLES])
 
+    def _check_lights(self) -> None:
+        keys = [k for k, at in self.levels.items() if at == Level.LIGHT and k not in _OPTIONS]
+        for style in self._styles if keys else ():
+            if all(is_self_lit(style, scene) for scene in self.scenes):
+                raise ValueError(
+                    f"the axis {keys[0]!r} changes the sweep's lights, and lit_by gives the style "
+                    "its own in their place. Leave out lit_by and pass its lights as lights=, or "
+                    'sweep whole lights: {"lit_by.lights": [ink.Sun(...), ink.Sun(...)]}'
+                )
+
+    def check_names(self, styles: list[Style]) -> None:
+        """Of several scenes, one must have each material or object that a style names."""
+        unread: list[str] = []
+
+        def readable() -> Iterator[Snapshot]:
+            for cell in self._along("scene", 0):
+                try:
+                    yield self.snapshot(cell)
+                except ValueError as error:
+                    unread.append(str(error))
+
+        if len(self.scenes) > 1:
+            try:
+                check_parts(styles, readable())
+            except ValueError as error:
+                raise ValueError(". Also, ".join([str(error), *unread[:1]])) from None
+
     def custom_variants(self) -> dict[int, Style]:
         """Every variant, if an axis changes the shape of a user's shader; otherwise none.
 
@@ -381,20 +396,31 @@ class Plan:
         return dict(zip(cells.tolist(), self.styles(cells), strict=True))
 
     def _refuse(self, key: str, styles: list[Style]) -> None:
+        sun, ambient = as_lights(None)
+        owners: dict[str, Any] = {"camera": DEFAULT_CAMERA, "light": sun, "ambient": ambient}
+        staged = [f"{prefix}.{name}" for prefix, each in owners.items() for name in each.params]
         places = [place for style in styles for place in style.places()]
         known = [f"{at.layer.name}.{at.name}" if "." in key else at.name for at in places]
-        if "." in key:
-            known += [f"camera.{name}" for name in DEFAULT_CAMERA.params]
-            known += [f"light.{name}" for name in as_lights(None)[0].params]
-        known += [*_WHOLE, *_OPTIONS]
-        raise UnknownParameter(f"there is no parameter {key!r}: {checks.nearest(key, known)}")
+        known += [*(staged if "." in key else ()), *_WHOLE, *_OPTIONS]
+        advice = checks.nearest(key, known)
+        if meant := [repr(each) for each in staged if each.endswith(f".{key}")]:
+            advice = f"did you mean {' or '.join(meant)}? {advice[advice.index('There are') :]}"
+        raise UnknownParameter(f"there is no parameter {key!r}: {advice}")
+
+    def _suited(self, style: Style, view: View) -> Style:
+        return narrowed(style, view.snapshot) if len(self.scenes) > 1 else style
+
+    def shade(self, cell: int, style: Style) -> Image:
+        """A cell's scene, camera and lighting in a style."""
+        view = self.view(cell)
+        return view.shade(self._suited(style, view), **self.lighting(cell))
 
     def render(self, cells: Cells, out: Any, progress: Callable[[int], None] | None = None) -> None:
         """Draws cells that differ only in style into `out`, an array or a list of pictures."""
         first = int(cells[0])
-        self.view(first).shade_many(
-            self.styles(cells), **self.lighting(first), out=out, progress=progress
-        )
+        view = self.view(first)
+        styles = [self._suited(style, view) for style in self.styles(cells)]
+        view.shade_many(styles, **self.lighting(first), out=out, progress=progress)
 
     @property
     def batch_size(self) -> int:
@@ -421,8 +447,7 @@ class CellOrigin:
         self._plan, self._cell = plan, cell
 
     def _alone(self) -> Image:
-        plan, cell = self._plan, self._cell
-        return plan.view(cell).shade(plan.style(cell), **plan.lighting(cell))
+        return self._plan.shade(self._cell, self._plan.style(self._cell))
 
     def linear(self) -> NDArray[np.float32]:
         return self._alone().linear

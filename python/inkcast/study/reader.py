@@ -27,12 +27,12 @@ def serve() -> None:
     parent = Connection(int(sys.argv[1]))
     try:
         while True:
-            path, time = parent.recv()
+            path, options = parent.recv()
             answer: Any
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
                 try:
-                    scene = load(path, time=time)
+                    scene = load(path, **options)
                     # The digest decodes every texture, so a bad one fails here too.
                     answer = (scene, digest(scene), [str(each.message) for each in caught])
                 except Exception as error:
@@ -82,23 +82,23 @@ class Reader:
             self._close()
             self._close = None
 
-    def __call__(self, path: Path, *, time: float | None = None) -> Scene:
+    def __call__(self, path: Path, **options: Any) -> Scene:
         # Each of a model's cameras asks for it, and one that hangs should be waited for once.
-        if self._failure[0] != (path, time):
+        if self._failure[0] != (path, options):
             try:
-                return self._ask(path, time)
+                return self._ask(path, options)
             except ValueError as error:
-                self._failure = ((path, time), str(error))
+                self._failure = ((path, options), str(error))
         raise ValueError(self._failure[1])
 
-    def _ask(self, path: Path, time: float | None) -> Scene:
+    def _ask(self, path: Path, options: dict[str, Any]) -> Scene:
         if self._close is None or self._child.poll() is not None:
             self.close()
             self._start()
         seconds = _LEAST_SECONDS + (path.stat().st_size if path.exists() else 0) / _BYTES_A_SECOND
         answer = None
         try:
-            self._connection.send((path, time))
+            self._connection.send((path, options))
             if not self._connection.poll(seconds):
                 raise ValueError(f"cannot load {path.name}: not read after {seconds:.0f} s")
             answer = self._connection.recv()

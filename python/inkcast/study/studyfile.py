@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from inkcast import checks, shapes
+from inkcast.color import NO_COLOR
 from inkcast.scene.camera import DEFAULT_CAMERA
 from inkcast.study.axes import MAX_CELLS, as_axes, file_labels, sample
 from inkcast.study.grid import Sweep
@@ -143,8 +144,10 @@ def _values(key: str, given: Any, notation: Notation) -> list[Any]:
         if key in ("scene", "style"):
             raise ValueError(f"write these under {'models' if key == 'scene' else '[styles]'}")
         values = given if isinstance(given, list) else [given]
+        if key in ("animation", "scene.animation"):
+            return values  # a name such as "Run (fast)" is no call
         return [
-            None if each == "none" and key == "background" else notation.value(each)
+            None if key == "background" and each in NO_COLOR else notation.value(each)
             for each in values
         ]
 
@@ -193,7 +196,7 @@ def _plan(data: dict[str, Any], notation: Notation) -> Plan:
 
     options = {key: data[key] for key in _OPTIONS if key in data}
     _flag(options.get("shadows", True), "shadows")
-    if options.get("background") == "none":
+    if options.get("background") in NO_COLOR:
         options["background"] = None
     if camera := _table(data.get("camera", {}), "camera", DEFAULT_CAMERA.params):
         for key in camera.keys() & {"tight", "orthographic"}:

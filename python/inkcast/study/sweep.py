@@ -78,7 +78,8 @@ def sweep(
         scene: Anything that `render` takes, or a View. None if there is an axis "scene".
         axes: {key: values}. A key is a parameter of the style ("bands", "hull.width"), of the
             camera or a light ("camera.azimuth", "light.elevation", "ambient.color"), or one of
-            "scene", "time", "style", "camera", "lights", "samples", "shadows" and "background".
+            "scene", "style", "camera", "lights", "samples", "shadows" and "background", or for a
+            model given by its path "scene.time", "scene.animation" and "scene.up".
             A tuple of keys takes tuples of values. A dict of values gives them names.
         camera, lights, size, samples, shadows, background: As for `render`.
         out: An array of shape (*axes, H, W, 4) to reuse.
