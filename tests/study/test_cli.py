@@ -48,6 +48,50 @@ def test_sweep_and_compare(run, capsys):
     assert table["flip"]["gooch"] == 0 < table["flip"]["two"]
 
 
+def test_repeated_styles_stack(run):
+    both = ink.styles.toon() + ink.outlines.hull()
+    given = "ball.obj -s toon -s hull --size 16"
+    assert run(f"render {given} -o a.png") == 0 and ink.load_style("a.png") == both
+    assert run(f"sweep {given} -a bands=3 -o cells") == 0
+    assert ink.load_style("cells/0_bands=3.png") == both
+    assert run(f"fit {given} --like gooch --like hull -p edge --restarts 1 -o a.json") == 0
+    assert [layer.name for layer in ink.load_style("a.json").layers] == ["toon", "hull"]
+
+
+def test_a_folder_with_a_dot_in_its_name(run, models):
+    assert run("sweep ball.obj -a bands=2,3 --size 16 -o out_0.5/") == 0
+    assert run("sweep ball.obj -a bands=4 --size 16 -o out_0.5 --overwrite") == 0
+    assert [file.name for file in (models / "out_0.5").iterdir()] == ["0_bands=4.png"]
+
+
+def test_an_exr_as_the_reference(run, models):
+    assert run("render ball.obj -s toon --size 16 -o q.exr") == 0
+    assert run("compare ball.obj -s toon --size 16 --reference q.exr --metrics m.csv -o a.png") == 0
+    (models / "a.toml").write_text(
+        'models = "ball.obj"\nsize = 16\nstyles = "toon"\nmetrics.reference = "q.exr"'
+    )
+    assert run("run a.toml") == 0
+    for table in ("m.csv", "a-results/metrics.csv"):
+        assert pandas.read_csv(table)["psnr"][0] > 60
+
+
+def test_a_model_is_turned_and_posed(run, models, assets):
+    fox = assets / "characters/fox/Fox.gltf"
+    posed = ink.load(fox, up="-z", animation="Run", time=0.3)
+    given = f"{fox} --up -z --animation Run --size 32"
+    assert run(f"render {given} --time 0.3 -o a.png") == 0
+    assert run(f"sweep {given} -a time=0.3 -o cells") == 0
+    (models / "a.toml").write_text(
+        f'models = "{fox}"\nsize = 32\noutputs.pictures = true\n'
+        '[axes]\nscene.up = "-z"\nscene.animation = "Run"\ntime = [0.3]'
+    )
+    assert run("run a.toml") == 0
+    for file in ("a.png", *models.glob("cells/*"), *models.glob("a-results/pictures/*")):
+        assert np.array_equal(Pillow.open(file), ink.render(posed, size=32))
+    assert run(f"lines {given} --time 0.3 -o b.png") == 0
+    assert np.array_equal(Pillow.open("b.png"), ink.lines(posed, size=32))
+
+
 def test_lines_styles_info_and_demo(run, models, capsys):
     assert run("lines box.obj -k silhouette,crease -o a.svg") == 0
     assert "<path" in (models / "a.svg").read_text()
@@ -67,6 +111,13 @@ def test_lines_styles_info_and_demo(run, models, capsys):
         ("render box.obj -o none/a.png", "does not exist"),
         ("sweep box.obj -a band=2,3 -o a.png", "did you mean 'bands'"),
         ("sweep box.obj -a bands -o a.png", "bands=2,3,4"),
+        ("render box.obj -s 'toon(color=red)' -o a.png", 'color="red"'),
+        ("render box.obj -s toon -s gooch -o a.png", "one surface"),
+        ("render torus -o a.png", "shapes.torus"),
+        ("render shapes.torus --up z -o a.png", "--up is for a model's file"),
+        ("sweep box.obj -a bands=2:5 -o a.png", "FROM:TO:COUNT"),
+        ("sweep box.obj --up z -a scene.up=x,y -o a.png", "not both"),
+        ("export toon+hull -o t.frag", "--omit hull"),
         ("lines box.obj -k contor -o a.svg", "contour"),
     ],
 )

@@ -7,6 +7,7 @@ inkcast export mine.json --to hlsl --omit hull
 from __future__ import annotations
 
 import argparse
+import ast
 import sys
 import warnings
 from pathlib import Path
@@ -37,7 +38,14 @@ def run(options: argparse.Namespace) -> None:
     if not language:
         raise ValueError(f"give --to, or an --out that ends in one of {', '.join(_BY_SUFFIX)}")
     style = Notation().style(options.style)
-    source = style.export(language, omit=options.omit, scene=options.model)
+    try:
+        source = style.export(language, omit=options.omit, scene=options.model)
+    except ValueError as error:
+        reason, _, layers = str(error).partition("omit=")
+        if not layers:
+            raise
+        flags = " ".join(f"--omit {name}" for name in ast.literal_eval(layers))
+        raise ValueError(reason + flags) from None
     if options.out:
         print(*source.save(options.out), sep="\n")
         return

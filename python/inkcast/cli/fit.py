@@ -15,10 +15,16 @@ from pathlib import Path
 from typing import Any
 
 import inkcast as ink
-from inkcast.cli.options import STYLE_HELP, add_rendering, model_of, rendering_of
+from inkcast.cli.options import (
+    STYLE_HELP,
+    add_rendering,
+    add_style,
+    model_of,
+    rendering_of,
+    style_of,
+)
 from inkcast.fitting.variables import LIGHT_KEYS
 from inkcast.io.atomic import atomic_path
-from inkcast.study.notation import Notation
 
 
 def _param(text: str) -> tuple[str, tuple[float, float] | None]:
@@ -31,10 +37,10 @@ def _param(text: str) -> tuple[str, tuple[float, float] | None]:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-s", "--style", required=True, help=f"the start: {STYLE_HELP}")
+    add_style(parser, "-s", "--style", required=True, help=f"the start: {STYLE_HELP}")
     wanted = parser.add_mutually_exclusive_group(required=True)
     wanted.add_argument("--target", metavar="PICTURE", help="what to match; it sets the size")
-    wanted.add_argument("--like", metavar="STYLE", help="a style to imitate")
+    add_style(wanted, "--like", help="a style to imitate")
     parser.add_argument(
         "-p",
         "--param",
@@ -57,16 +63,16 @@ def _text(value: Any) -> str:
 
 
 def run(options: argparse.Namespace) -> None:
-    if options.out.suffix.lower() != ".json":
+    if Path(options.out).suffix.lower() != ".json":
         raise ValueError(f"--out is the fitted style, so it ends in .json; got {options.out}")
-    model, settings, notation = model_of(options), rendering_of(options), Notation()
-    target = notation.style(options.like) if options.like else ink.Texture(options.target)
+    model, settings = model_of(options), rendering_of(options)
+    target = style_of(options.like) if options.like else ink.Texture(options.target)
     if isinstance(target, ink.Texture):
         settings["size"] = target.pixels.shape[1::-1]
     view = ink.trace(model, **{key: settings.pop(key) for key in ("camera", "size", "samples")})
     found = ink.fit(
         view,
-        notation.style(options.style),
+        style_of(options.style),
         target,
         options.param and dict(options.param),
         mask=options.mask,

@@ -7,9 +7,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from inkcast.color import NO_COLOR
+from inkcast.io.load import load
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera
+from inkcast.shading.style import Style
 from inkcast.study.notation import Notation
 from inkcast.study.plan import changed_lights
+from inkcast.study.scenes import LOAD_OPTIONS
 
 STYLE_HELP = "layers such as 'toon(bands=3) + hull(width=2)', or a saved style (.json, .png, .exr)"
 # Commas, but not those inside one or two pairs of brackets.
@@ -31,13 +35,32 @@ def _pair(text: str) -> tuple[float, float]:
     return azimuth, elevation
 
 
+def _animation(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text
+
+
+def add_style(parser: Any, *flags: str, help: str, required: bool = False) -> None:
+    """An option that gives one style, for `style_of`."""
+    help += "; if repeated, the layers stack"
+    parser.add_argument(*flags, action="append", required=required, metavar="STYLE", help=help)
+
+
+def style_of(texts: list[str] | None) -> Style:
+    return sum(map(Notation().style, filter(None, texts or ())), Style())
+
+
 def add_view(parser: argparse.ArgumentParser) -> Any:
     """The model, the output, the size and the camera. Returns the group of the last two."""
-    # Lets a value such as -30,15 pass for one, as a plain negative number does.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    # Lets a value such as -30,15 or -y pass for one, as a plain negative number does.
+    parser._negative_number_matcher = re.compile(r"-\.?\d|-[xyz]$")
     parser.add_argument("model", help="a model file, or a built-in shape such as shapes.mascot")
-    parser.add_argument(
-        "-o", "--out", type=Path, required=True, metavar="FILE", help="what to write"
+    # Not a Path, which would drop the trailing slash of a folder.
+    parser.add_argument("-o", "--out", required=True, metavar="FILE", help="what to write")
+    group = parser.add_argument_group("model")
+    group.add_argument("--up", metavar="AXIS", help="the file's upward axis, such as z or -y")
+    group.add_argument("--time", type=float, metavar="SECONDS", help="pose a glTF animation")
+    group.add_argument(
+        "--animation", type=_animation, metavar="NAME", help="or its index; default: the first"
     )
     group = parser.add_argument_group("picture")
     group.add_argument("--size", type=_size, default=512, metavar="WxH", help="default: 512")
@@ -89,16 +112,35 @@ def add_running(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
 
 
-def model_of(options: argparse.Namespace) -> Any:
+def source_of(options: argparse.Namespace) -> Any:
     """A path or a built-in shape. It also checks that the output can be written."""
-    out = options.out.expanduser()
+    out, name = Path(options.out).expanduser(), options.model
     if not out.parent.is_dir():
         raise FileNotFoundError(f"cannot save {out}: the folder {out.parent} does not exist")
-    if not options.model.startswith("shapes.") or Path(options.model).exists():
-        return options.model
-    from inkcast.study.studyfile import find_models
+    if Path(name).is_file():
+        return name
+    from inkcast.study.studyfile import SHAPES, find_models
 
-    return next(iter(find_models([options.model], Path()).values()))
+    if name.lower() in SHAPES:
+        raise FileNotFoundError(
+            f"there is no file {name!r}; for the built-in shape, write shapes.{name.lower()}"
+        )
+    return next(iter(find_models([name], Path()).values())) if name.startswith("shapes.") else name
+
+
+def loading_of(options: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments of `load` that were given."""
+    return {key: value for key in LOAD_OPTIONS if (value := getattr(options, key)) is not None}
+
+
+def model_of(options: argparse.Namespace) -> Any:
+    """The model, turned and posed."""
+    source, loading = source_of(options), loading_of(options)
+    if isinstance(source, str):
+        return load(source, **loading)
+    if loading:
+        raise ValueError(f"--{next(iter(loading))} is for a model's file, not for {options.model}")
+    return source
 
 
 def camera_of(options: argparse.Namespace, tight: bool = True) -> Camera:
@@ -110,7 +152,7 @@ def camera_of(options: argparse.Namespace, tight: bool = True) -> Camera:
 
 
 def background_of(options: argparse.Namespace) -> str | None:
-    return None if options.background.lower() in ("none", "transparent") else options.background
+    return None if options.background.lower() in NO_COLOR else options.background
 
 
 def rendering_of(options: argparse.Namespace, tight: bool = True) -> dict[str, Any]:
@@ -137,6 +179,8 @@ def axes_of(options: argparse.Namespace) -> dict[str, Any]:
             raise ValueError(f"--axis takes each key once, as in bands=2,3,4; got {text!r}")
         if re.fullmatch(r"[-+.\de]+(:[-+.\de]+){2}", values):
             axes[key] = evenly(*map(typed, values.split(":")))
+        elif re.fullmatch(r"[-+.\de]*(:[-+.\de]*)+", values):
+            raise ValueError(f"a range is FROM:TO:COUNT, as in {key}=2:5:4; got {text!r}")
         else:
             axes[key] = [typed(item) for item in _ITEM.findall(values)]
     return axes

@@ -8,15 +8,21 @@ from __future__ import annotations
 import argparse
 
 import inkcast as ink
-from inkcast.cli.options import STYLE_HELP, add_rendering, model_of, rendering_of
-from inkcast.study.notation import Notation
+from inkcast.cli.options import (
+    STYLE_HELP,
+    add_rendering,
+    add_style,
+    model_of,
+    rendering_of,
+    style_of,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-s", "--style", help=f"{STYLE_HELP}; by default, the materials' own")
+    add_style(parser, "-s", "--style", help=f"{STYLE_HELP}; by default, the materials' own")
     add_rendering(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    style = options.style and Notation().style(options.style)
+    style = style_of(options.style)
     ink.render(model_of(options), style, **rendering_of(options)).save(options.out)
