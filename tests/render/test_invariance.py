@@ -16,6 +16,14 @@ from render_tools import ball_on_floor, mean_error, moved, rgb
 STYLE = ink.styles.toon() + ink.outlines.hull() + ink.outlines.image()
 
 
+def test_strokes_stay_on_an_object_far_from_the_origin():
+    near, far = (
+        ink.render(ink.Scene().add(ink.shapes.torus(), moved(x, x)), ink.styles.hatching(), size=96)
+        for x in (0, 4e6)
+    )
+    assert mean_error(near, far) < 0.01
+
+
 @pytest.mark.parametrize(("scale", "shift"), [(0.01, 0), (100, 0), (1e-9, 0), (1e12, 0), (1, 1e7)])
 def test_scale_and_position(scale, shift):
     mesh = ink.shapes.trefoil()

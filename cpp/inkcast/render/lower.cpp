@@ -16,6 +16,20 @@ namespace {
 /// A pixel that covers a long, thin strip of a texture is filtered over this share of its length.
 constexpr float kAnisotropy = 0.7F;
 
+/// A coordinate in the world as its offset from the scene's centre, and that centre's component.
+std::pair<Expr, int> about_centre(const NodePtr& x) {
+  const NodePtr& last = x->op == Op::Add ? x->args[1] : x;
+  if (last->op != Op::Param || last->name != "@centre") return {x, -1};
+  return {last == x ? Expr(0) : Expr(x->args[0]), last->index};
+}
+
+/// Between two positions the scene's centre cancels, which may be too large for a float's digits.
+NodePtr difference(const NodePtr& a, const NodePtr& b) {
+  const auto [first, axis] = about_centre(a);
+  const auto [second, other_axis] = about_centre(b);
+  return (axis == other_axis ? first - second : Expr(a) - b).node();
+}
+
 /// Lowers graphs at one point, with one light standing for "each".
 class Lowering {
  public:
@@ -37,6 +51,8 @@ class Lowering {
       case Op::Ddx:
       case Op::Ddy:
         return triangle.derivative(rewrite_(node->args[0]), node->op == Op::Ddx ? 0 : 1).node();
+      case Op::Sub:
+        return difference(rewrite_(node->args[0]), rewrite_(node->args[1]));
       case Op::Channel:
         return node->args[0]->op == Op::Lookup ? sharpened(*node) : nullptr;
       case Op::Lookup:
