@@ -163,3 +163,10 @@ def test_a_hull_closes_round_a_cube_whose_faces_stay_flat():
     assert is_ink[(away > 1.5) & (away < 7.5)].all() and not is_ink[away > 9].any()
     colors, counts = np.unique(picture[view["mask"]], axis=0, return_counts=True)
     assert np.sort(counts)[-3:].sum() > 0.95 * counts.sum(), colors
+
+
+def test_the_default_look_gives_a_cube_three_even_faces():
+    view = ink.trace(ink.shapes.cube(), size=128, samples=1)
+    seen = np.column_stack([view["normal"][view["mask"]].round(), rgb(view.shade())[view["mask"]]])
+    tones, counts = np.unique(seen, axis=0, return_counts=True)
+    assert len(np.unique(tones[counts > 20, 3:], axis=0)) == (counts > 20).sum() == 3

@@ -18,7 +18,8 @@ from inkcast.styles.toon import toon
 from inkcast.styles.unlit import unlit
 
 # Without a line, a white model would vanish into a white page.
-_TOON, _UNLIT = toon() + hull(width=1.5), unlit()
+# Four bands part a box's three faces in the default view. A rim would cut wedges into flat faces.
+_TOON, _UNLIT = toon(bands=4, rim=0) + hull(width=1.5), unlit()
 
 # mtoon's parameters, by their names in VRMC_materials_mtoon.
 _MTOON_NAMES = {
