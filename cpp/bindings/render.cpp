@@ -82,10 +82,13 @@ void bind_render(py::module_ m) {
       });
 
   py::class_<Renderer, std::shared_ptr<Renderer>>(m, "Renderer")
-      .def(py::init([](const std::shared_ptr<World>& world, const Camera& camera, int samples) {
-             return released([&] { return std::make_shared<Renderer>(world, camera, samples); });
+      .def(py::init([](const std::shared_ptr<World>& world, const Camera& camera, int samples,
+                       const std::array<float, 2>& offset) {
+             return released([&] {
+               return std::make_shared<Renderer>(world, camera, samples, Vec2f(offset.data()));
+             });
            }),
-           "world"_a.none(false), "camera"_a, "samples"_a)
+           "world"_a.none(false), "camera"_a, "samples"_a, "offset"_a)
       .def("shade", shade<std::uint32_t, std::uint8_t>)
       .def("shade_linear", shade<float, float>)
       .def("evaluate",

@@ -104,6 +104,13 @@ void bind_scene(py::module_ m) {
                                return std::tuple(c.x(), c.y(), c.z());
                              })
       .def_property_readonly("radius", &World::radius)
+      .def("clearance",
+           [](const World& world, const std::array<double, 3>& point, double limit) {
+             const Vec3f unit =
+                 ((Vec3d(point.data()) - world.centre()) / world.radius()).cast<float>();
+             const auto most = static_cast<float>(limit / world.radius());
+             return world.radius() * released([&] { return world.clearance(unit, most); });
+           })
       .def("support", [](const World& world, const Array<float>& directions) {
         const Buffer<Vec3f> rows = rows_of<Vec3f>(directions);
         return released([&] { return world.support(rows); });

@@ -40,6 +40,13 @@ def numbers(value: Any, name: str, count: int | None = None) -> tuple[float, ...
     raise ValueError(f"{name} must be {count or 'a list of'} numbers, got {value!r}")
 
 
+def flag(value: Any, name: str) -> bool:
+    """`value` as a bool. A word such as "false" is refused."""
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest right one, and all of them."""
     from difflib import get_close_matches

@@ -148,6 +148,27 @@ def test_strokes_lie_over_a_style_as_pixels_or_as_flat_shapes(tmp_path, suffix, 
     assert (b"image" in path.read_bytes().lower()) != flat
 
 
+@pytest.mark.parametrize(
+    ("style", "opacity", "error"),
+    [
+        (ink.styles.two_tone(softness=0) + ink.outlines.hull(width=6, color="navy"), 1, 2.5),
+        (ink.styles.unlit(), 0.3, 2.5),
+        (ink.styles.halftone(spacing=16), 1, 8),  # Its many edges are blended in sRGB there.
+    ],
+)
+def test_flat_shapes_keep_pixel_sizes_a_calibrated_camera_and_pale_glass(
+    tmp_path, style, opacity, error
+):
+    pose = [[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 5]]
+    camera = ink.Camera.from_opencv([[400, 0, 110], [0, 400, 90], [0, 0, 1]], pose)
+    ring = ink.shapes.torus(material=ink.Material("coral", opacity=opacity))
+    drawing = ink.lines(ring, camera=camera, size=200)
+    drawing.save(tmp_path / "a.svg", style, flat=True)
+    ours = np.asarray(drawing.image(style))[..., :3].astype(float)
+    assert np.abs(ours - np.asarray(drawing.image())[..., :3]).mean() > 3 * error
+    assert np.abs(drawn_svg(tmp_path / "a.svg")[..., :3] - ours).mean() < error
+
+
 def test_a_drawing_lies_over_any_picture_or_over_nothing():
     drawing = square(ink.Pen(4, "red", opacity=0.5))
     assert drawing.image(background=None)[64, 128].tolist() == [255, 0, 0, 128]

@@ -88,3 +88,14 @@ def test_degenerate_geometry_and_wild_cameras_give_finite_pictures(seed):
     size = tuple(rng.integers(1, 100, 2))
     image = ink.render(scene, style, camera=camera, size=size, background=None)
     assert np.isfinite(image.linear).all() and image.linear[..., 3].max() <= 1
+
+
+def test_a_texture_on_a_scene_with_no_uvs_is_refused():
+    bare = ink.Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    with pytest.raises(ValueError, match="coordinates 'uv'"):
+        ink.render(bare, ink.styles.unlit(color=ink.Texture(np.zeros((2, 2, 3)))))
+
+
+def test_shadows_is_not_a_word():
+    with pytest.raises(ValueError, match="True or False"):
+        ink.render(ink.shapes.cube(), shadows="false")

@@ -117,6 +117,25 @@ def test_a_wide_penumbra_has_no_ripple_along_it():
     assert np.abs(np.diff(lit[32], 2)).max() < 0.005
 
 
+@ink.shader
+def attenuation(s):
+    return s.light.attenuation
+
+
+@pytest.mark.parametrize("side", [3, 300])
+def test_a_lamp_has_its_colour_at_the_centre_however_large_the_floor(side):
+    lamp = ink.PointLight((0, 0, 2))
+    image = ink.render(quad(-side, side, -side, side), attenuation(), camera=FRONT, lights=lamp)
+    assert image.linear[..., 0].max() == pytest.approx(1, abs=1e-3)
+
+
+def test_a_lamp_in_the_middle_of_a_corridor_lights_its_walls():
+    walls = ink.Scene([quad(-9, 9, -9, 9, z=z) for z in (-1, 1)])
+    inside = ink.Camera.look_at((0, 0, 0.5), (0, 0, -1))
+    image = ink.render(walls, attenuation(), camera=inside, lights=ink.PointLight((0, 0, 0)))
+    assert 0.7 < image.linear[..., 0].max() <= 1
+
+
 def test_occlusion_beside_a_wall():
     wall = ink.Mesh([(1, -9, 0), (1, 9, 0), (1, 9, 4), (1, -9, 4)], [(0, 2, 1), (0, 3, 2)])
     view = ink.trace(ink.Scene([quad(-9, 9, -9, 9), wall]), camera=FRONT, size=80)

@@ -123,8 +123,9 @@ void each_pixel(const TileGrid& grid, std::size_t tile, const Visit& visit) {
 
 }  // namespace
 
-Renderer::Renderer(std::shared_ptr<const World> world, const Camera& camera, int samples)
-    : view_(std::move(world), camera, samples), visibility_(view_) {}
+Renderer::Renderer(std::shared_ptr<const World> world, const Camera& camera, int samples,
+                   const Vec2f& offset)
+    : view_(std::move(world), camera, samples, offset), visibility_(view_) {}
 
 void Renderer::shade(const Job& job, std::span<std::uint32_t* const> pictures) {
   shade_all<ByteCanvas>(Frame(view_, visibility_, job), pictures);

@@ -18,7 +18,8 @@ namespace inkcast {
 /// Pictures are height x width x 4, top row first.
 class Renderer {
  public:
-  Renderer(std::shared_ptr<const World> world, const Camera& camera, int samples = View::kAuto);
+  Renderer(std::shared_ptr<const World> world, const Camera& camera, int samples = View::kAuto,
+           const Vec2f& offset = Vec2f::Zero());
 
   const View& view() const { return view_; }
   std::size_t shadow_ray_count() const { return visibility_.ray_count(); }

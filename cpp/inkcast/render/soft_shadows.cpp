@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "inkcast/core/parallel.h"
 #include "inkcast/core/vectorised.h"
@@ -49,12 +48,6 @@ struct Raw {
   Plane<float> steady;  ///< The share after the second.
 };
 
-/// Point `index` of a Fibonacci spiral: its turn as a unit vector, and how far along it is.
-std::pair<Vec2f, float> spiral(int index) {
-  const float angle = static_cast<float>(index) * std::numbers::pi_v<float> * (3 - std::sqrt(5.0F));
-  return {{std::cos(angle), std::sin(angle)}, (static_cast<float>(index) + 0.5F) / kDirections};
-}
-
 class SoftCaster {
  public:
   SoftCaster(const View& view, const Pass& pass, const std::optional<LightSource>& light)
@@ -66,14 +59,13 @@ class SoftCaster {
       aim_ = (is_lamp_ ? Vec3d((place - world.centre()) / world.radius()) : place).cast<float>();
       radius_ = static_cast<float>(light->radius / (is_lamp_ ? world.radius() : 1));
     }
-    const Vec3f first = is_sky_ || is_lamp_ ? Vec3f::UnitX() : aim_.unitOrthogonal();
-    const Vec3f second = is_sky_ || is_lamp_ ? Vec3f::UnitZ() : aim_.cross(first);
+    const Vec3f first = is_sky_ || is_lamp_ ? Vec3f::Zero() : aim_.unitOrthogonal();
     for (int k = 0; k < kDirections; ++k) {
-      const auto [turn, along] = spiral(k);
+      const float along = (static_cast<float>(k) + 0.5F) / kDirections;
       // A hemisphere for the sky, whose other half the flipped rays cover; a ball; a sun's disc.
-      const float height = is_sky_ ? along : (is_lamp_ ? 2 * along - 1 : 0);
-      const float out = std::sqrt(is_sky_ || is_lamp_ ? 1 - height * height : along);
-      offsets_[k] = out * (turn.x() * first + turn.y() * second) + height * Vec3f::UnitY();
+      const Vec3f disc = std::sqrt(along) * spiral_point(k, 0);
+      offsets_[k] = is_sky_ || is_lamp_ ? spiral_point(k, is_sky_ ? along : 2 * along - 1)
+                                        : Vec3f(disc.x() * first + disc.z() * aim_.cross(first));
     }
   }
 

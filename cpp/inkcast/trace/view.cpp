@@ -35,7 +35,8 @@ struct Silhouettes {
 
 }  // namespace
 
-View::View(std::shared_ptr<const World> world, const Camera& camera, int samples)
+View::View(std::shared_ptr<const World> world, const Camera& camera, int samples,
+           const Vec2f& offset)
     : world_(std::move(world)),
       lens_(camera, world_->centre(), world_->radius()),
       grid_(camera.width, camera.height),
@@ -46,8 +47,12 @@ View::View(std::shared_ptr<const World> world, const Camera& camera, int samples
     fail(camera.width, "x", camera.height, " pixels at ", samples, " samples is over the limit of ",
          kMaxRays, " rays; samples='auto' is as smooth with far fewer");
   }
+  if (!(offset.array().abs() <= (samples == 1 ? 0.5F : 0)).all()) {
+    fail("an offset needs one sample, and must lie within the pixel");
+  }
+  passes_.front().offset = offset;
   if (samples > 1) {
-    for (const Vec2f& offset : sample_offsets(samples)) passes_.emplace_back().offset = offset;
+    for (const Vec2f& each : sample_offsets(samples)) passes_.emplace_back().offset = each;
   }
   for (Pass& pass : passes_) pass.tiles.resize(grid_.count());
 

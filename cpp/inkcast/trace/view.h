@@ -30,8 +30,10 @@ class View {
   /// Of pixels times samples.
   static constexpr std::size_t kMaxRays = std::size_t{1} << 29U;
 
-  /// `samples` is kAuto, or the number of rays in every pixel.
-  View(std::shared_ptr<const World> world, const Camera& camera, int samples);
+  /// `samples` is kAuto, or the number of rays in every pixel. One ray may pass up to half a pixel
+  /// beside the centre, by `offset`.
+  View(std::shared_ptr<const World> world, const Camera& camera, int samples,
+       const Vec2f& offset = Vec2f::Zero());
 
   const World& world() const { return *world_; }
   const Rays& rays() const { return world_->derived<Rays>(); }

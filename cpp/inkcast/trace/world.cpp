@@ -186,4 +186,18 @@ std::vector<float> World::support(std::span<const Vec3f> directions) const {
   return reach;
 }
 
+float World::clearance(const Vec3f& point, float limit) const {
+  constexpr int kRays = 100;
+  RTCScene scene = embree();
+  for (int k = 0; k < kRays; ++k) {
+    const Vec3f way = spiral_point(k, 1 - (2 * static_cast<float>(k) + 1) / kRays);
+    RTCRayHit query{
+        {point.x(), point.y(), point.z(), 0, way.x(), way.y(), way.z(), 0, limit, ~0U, 0, 0}, {}};
+    query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+    rtcIntersect1(scene, &query);
+    limit = query.ray.tfar;
+  }
+  return limit;
+}
+
 }  // namespace inkcast

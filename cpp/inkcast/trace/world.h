@@ -89,6 +89,10 @@ class World {
   /// The largest dot product of a used vertex, in unit space, with each direction.
   std::vector<float> support(std::span<const Vec3f> directions) const;
 
+  /// About how far a point of unit space is from the nearest surface, by a hundred rays; or
+  /// `limit`.
+  float clearance(const Vec3f& point, float limit) const;
+
   /// `T(*this)`, computed when first asked for. It takes a lock: call it outside inner loops.
   template <class T>
   const T& derived() const {

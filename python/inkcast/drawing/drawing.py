@@ -33,10 +33,6 @@ if TYPE_CHECKING:
 
 Pens: TypeAlias = Pen | Mapping[str, Pen] | None
 
-# Flat regions are traced from a picture this many times as large, up to this many pixels a side.
-_TRACING_SCALE = 3
-_TRACING_SIDE = 4096
-
 
 class Drawing:
     """What `ink.lines` gives: `strokes`, and the pens that draw them at `size`."""
@@ -86,13 +82,12 @@ class Drawing:
         return groups
 
     def _under(
-        self, over: Any, background: ColorLike | None, options: dict[str, Any], scale: int = 1
+        self, over: Any, background: ColorLike | None, options: dict[str, Any]
     ) -> NDArray[np.uint8] | None:
-        """The picture beneath the strokes. A style is drawn `scale` times as large."""
+        """The picture beneath the strokes."""
         if isinstance(over, Style | Factory):
             options = dict(options)
-            size = (scale * self.size[0], scale * self.size[1])
-            view = View(self._scene, self._camera, size, options.pop("samples", "auto"))
+            view = View(self._scene, self._camera, self.size, options.pop("samples", "auto"))
             return view.shade(as_style(over), background=background, **options).pixels
         if options:
             raise TypeError(f"{', '.join(options)} can be given only with a style, as over=")
@@ -136,12 +131,10 @@ class Drawing:
 
         paper = None if background is None else srgb_bytes(as_color(background, "background"))
         groups = {name: list(mark_paths(marks)) for name, marks in self._marks().items()}
-        scale = max(1, min(_TRACING_SCALE, _TRACING_SIDE // max(self.size))) if flat else 1
-        picture = self._under(
-            over, None if flat else background, ({"samples": 1} if flat else {}) | options, scale
-        )
-        if flat and picture is not None:
-            groups, picture = {"regions": flat_regions(picture, scale), **groups}, None
+        picture = None if flat else self._under(over, background, options)
+        if flat:
+            shot = (self._scene, self._camera, self.size)
+            groups = {"regions": flat_regions(*shot, over, background, options), **groups}
         return Page(self.size, None if paper is None else tuple(paper.tolist()), picture, groups)
 
     def save(

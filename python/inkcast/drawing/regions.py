@@ -7,11 +7,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from inkcast.drawing.paths import Path, polyline
+from inkcast.rendering.view import View
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from inkcast.color import ColorLike
+    from inkcast.scene.camera import Camera
+    from inkcast.scene.native import Snapshot
+    from inkcast.shading.style import Style
+
 MOST_COLORS = 64
+# Regions are traced from this many samples across a pixel, and at most this many across the page.
+_SCALE = 3
+_MOST_SAMPLES = 4096
+_FAINTEST = 3  # The least alpha, of 255, that gets a region.
 _TOLERANCE = 0.2  # How far, in pixels of the picture given, a simplified outline may stray.
 
 
@@ -51,12 +61,30 @@ def _outline(mask: NDArray[np.bool_], scale: int) -> list[tuple[str, NDArray[Any
     return commands
 
 
-def flat_regions(picture: NDArray[np.uint8], scale: int) -> list[Path]:
-    """Traces an RGBA picture with no anti-aliasing, `scale` times the size of the page.
+def flat_regions(
+    scene: Snapshot,
+    camera: Camera | None,
+    size: tuple[int, int],
+    style: Style,
+    background: ColorLike | None,
+    options: dict[str, Any],
+) -> list[Path]:
+    """A style's regions, each in the colour that it has over the background, or else over white."""
+    scale = max(1, min(_SCALE, _MOST_SAMPLES // max(size)))
+    options = {key: value for key, value in options.items() if key != "samples"}
+    page = "white" if background is None else background
+    # A larger picture would shrink whatever a style measures in pixels. Shifted ones do not.
+    picture = np.empty((size[1], scale, size[0], scale, 4), np.uint8)
+    for y, x in np.ndindex(scale, scale):
+        view = View(scene, camera, size, 1, ((x + 0.5) / scale - 0.5, (y + 0.5) / scale - 0.5))
+        picture[:, y, :, x] = view.shade(style, background=page, **options).pixels
+        picture[:, y, :, x, 3] = view.shade(style, background=None, **options).pixels[..., 3]
+    return _traced(picture.reshape(scale * size[1], scale * size[0], 4), scale)
 
-    Each path also lies under all the later ones, so that no seam can show between two regions.
-    """
-    solid = picture[..., 3] >= 128
+
+def _traced(picture: NDArray[np.uint8], scale: int) -> list[Path]:
+    """Each path also lies under all the later ones, so that no seam shows between two regions."""
+    solid = picture[..., 3] >= _FAINTEST
     if not solid.any():
         return []
     codes = picture[solid].view("<u4")[:, 0] & 0xFFFFFF

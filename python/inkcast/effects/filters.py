@@ -31,10 +31,13 @@ def kuwahara(
     radius: int = param(5, (1, 16), "The size of a patch, in pixels.", limits=(0, 128)),
     sharpness: float = setting(4.0, (0, 16), "0 is a blur; higher keeps edges harder.", (0, 1000)),
 ) -> None:
-    """Flattens detail into patches like those of a brush, and keeps edges and the silhouette.
+    """Flattens detail into patches like those of a brush, and keeps the borders between them.
 
         out = Σ w·mean / Σ w, with w = variance^−sharpness,
         over the four squares of radius + 1 pixels that have this pixel as a corner
+
+    It paints over lines that are thinner than a patch, outlines too. To ink the result, draw a
+    Drawing over it: `ink.lines(scene).image(over=style)`.
 
     Source: Kuwahara et al. 1976, with the weights of Papari, Petkov and Campisi 2007.
     """

@@ -11,7 +11,7 @@ import numpy as np
 
 from inkcast._core import render as native
 from inkcast._core.expr import Expr
-from inkcast.checks import nearest, whole
+from inkcast.checks import flag, nearest, whole
 from inkcast.color import RGB, as_color
 from inkcast.rendering.buffers import ID_BUFFERS, NO_ID, SHADED_BUFFERS, false_color
 from inkcast.rendering.image import RECIPE_VERSION, Image
@@ -37,7 +37,7 @@ _VARIANTS_AT_ONCE = 1024
 
 def _staging(lights: Any, shadows: bool, background: Any) -> Staging:
     color = None if background is None else as_color(background, "background")
-    return Staging(as_lights(lights), bool(shadows), color)
+    return Staging(as_lights(lights), flag(shadows, "shadows"), color)
 
 
 def _checked_out(out: Any, shape: tuple[int, ...]) -> NDArray[np.uint8]:
@@ -69,7 +69,14 @@ class View:
     hit, depth is inf, ids have all bits set, and the rest are 0.
     """
 
-    def __init__(self, scene: Any, camera: Camera | None, size: Any, samples: int | str) -> None:
+    def __init__(
+        self,
+        scene: Any,
+        camera: Camera | None,
+        size: Any,
+        samples: int | str,
+        offset: tuple[float, float] = (0, 0),
+    ) -> None:
         if isinstance(samples, str) and samples != "auto":
             raise ValueError(f"samples must be 'auto' or a number a pixel, got {samples!r}")
         count = 0 if samples == "auto" else whole(samples, "samples", 1, native.MAX_SAMPLES)
@@ -78,7 +85,7 @@ class View:
         self.shot = resolve(camera, self.snapshot, self.size)
         self.camera = camera or DEFAULT_CAMERA
         self.samples: int | str = count or "auto"
-        self.native = native.Renderer(self.snapshot.world, self.shot.native, count)
+        self.native = native.Renderer(self.snapshot.world, self.shot.native, count, offset)
 
     @property
     def stats(self) -> dict[str, int]:
@@ -270,7 +277,7 @@ def render(
 ) -> Image:
     """Draws a scene, a mesh, a path or another library's mesh.
 
-    With no `style` each material has its own: `styles.toon()` with a thin hull, unless its file
+    With no `style` each material has its own: a toon with a thin hull, unless its file
     says otherwise. With no `camera` the scene is framed; with no `lights` a key light follows the
     camera. `size` is an int or (width, height). `samples` is "auto", which smooths every edge, or
     a number of rays in each pixel. A `background` of None is transparent. `out` is an

@@ -116,7 +116,10 @@ class _Lamp(Light):
         position = self.__dict__["position"]
         # C++ takes the distance at which the light has just its colour.
         if self.intensity is None:
-            power, reach = 1.0, max(math.dist(position, world.centre), world.radius / 3)
+            power, reach = 1.0, math.dist(position, world.centre)
+            if reach < world.radius / 3:  # The centre may be empty, as in a room.
+                clear = 0.9 * world.clearance(position, world.radius / 3)
+                reach = max(reach, clear, 1e-6 * world.radius)
         else:
             power, reach = self.intensity, 1.0
         cone = self._cone()
@@ -137,9 +140,9 @@ class _Lamp(Light):
 class PointLight(_Lamp, name="point"):
     """A light at a point, which dims as distance to the power `decay`.
 
-    With no `intensity` it has its `color` at the scene's centre, whatever the scene's scale; with
-    one, it has `color` x `intensity` at a distance of 1. It fades to nothing at `range`. A
-    `radius` softens its shadows.
+    With no `intensity` it has its `color` at the scene's centre, whatever the scene's scale; in an
+    empty middle, as of a room, it has that near the nearest surface. With one, it has `color` x
+    `intensity` at a distance of 1. It fades to nothing at `range`. A `radius` softens its shadows.
     """
 
     position: Any

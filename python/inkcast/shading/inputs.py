@@ -122,6 +122,12 @@ class Inputs(_Group):
         from inkcast.scene.texture import as_texture
 
         texture = as_texture(image)
+        offers = current_trace().offers
+        if offers is not None and not any(each[1] == uv_name(texture) for each in offers):
+            raise ValueError(
+                f"a texture needs the coordinates {uv_name(texture)!r}, and no mesh of the scene "
+                "has them; give the Mesh uvs=, or read it with ink.sl.texture at some of your own"
+            )
         uv = Expr.input(f"attribute.{uv_name(texture)}", 2) if texture.uv_set else self.uv
         return sl.texture(texture, uv, use=use)
 

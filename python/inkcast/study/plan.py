@@ -272,13 +272,11 @@ class Plan:
     def lighting(self, cell: int) -> dict[str, Any]:
         """A cell's arguments to `View.shade`, other than its style."""
         settings = self.defaults | self._settings(cell, Level.LIGHT)
-        if settings["shadows"] not in (True, False):
-            raise ValueError(f"shadows must be True or False, got {settings['shadows']!r}")
         if settings["background"] is not None:
             as_color(settings["background"], "background")
         return {
             "lights": changed_lights(settings["lights"], settings),
-            "shadows": bool(settings["shadows"]),
+            "shadows": checks.flag(settings["shadows"], "shadows"),
             "background": settings["background"],
         }
 
