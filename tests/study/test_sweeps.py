@@ -151,9 +151,9 @@ def test_a_list_of_layers_is_told_to_join_them():
 
 
 def test_the_materials_own_style_can_be_swept():
-    grid = ink.sweep(KNOT, None, {"bands": [3, 5]}, size=32)
+    grid = ink.sweep(KNOT, None, {"bands": [4, 5]}, size=32)
     assert same(grid[0], ink.render(KNOT, size=32))
-    assert same(grid[1], ink.render(KNOT, STYLE.replace(bands=5, width=1.5), size=32))
+    assert same(grid[1], ink.render(KNOT, STYLE.replace(bands=5, rim=0, width=1.5), size=32))
 
 
 def test_an_axis_changes_only_the_styles_that_have_it():
