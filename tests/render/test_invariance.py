@@ -153,3 +153,18 @@ def test_threads_share_a_scene_and_a_view():
     jobs = [lambda: ink.render(scene, STYLE, size=96), lambda: view.shade(STYLE)] * 12
     with ThreadPoolExecutor(4) as pool:
         assert all(np.array_equal(each, expected) for each in pool.map(lambda job: job(), jobs))
+
+
+@pytest.mark.parametrize("width", [1024, 1003])
+@pytest.mark.parametrize("shift", [0, 4, 16, 60])
+def test_a_streamed_result_is_the_same_wherever_it_lies_in_memory(width, shift):
+    view = ink.trace(ball_on_floor(), size=(width, 500))
+    styles = [ink.styles.toon(edge=0.04 * k) for k in range(14)]
+    size = len(styles) * 500 * width * 4
+    memory = np.full(size + 256, 7, np.uint8)
+    start = 64 + -memory.ctypes.data % 64 + shift
+    out = memory[start : start + size].reshape(len(styles), 500, width, 4)
+    view.shade_many(styles, out=out)
+    assert (memory[:start] == 7).all() and (memory[start + size :] == 7).all()
+    for k in (0, 6, 13):
+        assert np.array_equal(out[k], view.shade(styles[k]))

@@ -35,16 +35,9 @@ class Lookahead {
   std::span<const std::byte> left_;
 };
 
-/// As `parallel_for`, with each thread expecting what `data_of` its next index points to, if any.
-template <class DataOf, class Body>
-void parallel_ahead(std::size_t count, const DataOf& data_of, const Body& body) {
-  const auto grain = std::clamp<std::size_t>(count / 64 / thread_count(), 1, 8);
-  parallel_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      Lookahead::expect(i + 1 < end ? data_of(i + 1) : nullptr);
-      body(i);
-    }
-  });
+/// How many of `count` items a thread should take at once, so that it knows which comes next.
+inline std::size_t lookahead_grain(std::size_t count) {
+  return std::clamp<std::size_t>(count / 64 / thread_count(), 1, 8);
 }
 
 }  // namespace inkcast

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
 
+#include "inkcast/core/lanes.h"
 #include "inkcast/core/math.h"
 #include "inkcast/core/simd.h"
 #include "inkcast/core/vectorised.h"
@@ -51,7 +53,7 @@ bool Flats::survey(const Tape& tape, const float* kept, std::size_t count) {
   tape_ = &tape;
   kept_ = kept;
   groups_ = padded(count) / kGroup;
-  never_flat_.assign(groups_, 0);
+  never_flat_.assign(padded(groups_), 0);
   return vectorised([&] {
     for (const std::uint32_t slot : tape.ungated) {
       for (std::size_t g = 0; g < groups_; ++g) {
@@ -59,14 +61,15 @@ bool Flats::survey(const Tape& tape, const float* kept, std::size_t count) {
         never_flat_[g] |=
             std::memcmp(bytes, bytes + sizeof(float), kGroupBytes - sizeof(float)) != 0 ? 1 : 0;
       }
-      if (2 * std::ranges::count(never_flat_, 1U) > std::ssize(never_flat_)) return false;
+      if (2 * std::ranges::count(never_flat_, 1U) > static_cast<std::ptrdiff_t>(groups_))
+        return false;
     }
-    bounds_.resize(2 * groups_ * tape.gates.size());
+    const std::size_t pitch = padded(groups_);
+    bounds_.assign(2 * pitch * tape.gates.size(), kInfinity);
     for (std::size_t k = 0; k < tape.gates.size(); ++k) {
-      bound(tape.gates[k], &bounds_[2 * k * groups_], &bounds_[(2 * k + 1) * groups_]);
+      bound(tape.gates[k], &bounds_[2 * k * pitch], &bounds_[(2 * k + 1) * pitch]);
     }
-    not_flat_.resize(groups_);
-    uneven_.resize(groups_);
+    edges_.resize(tape.gates.size());
     packed_.resize(kept_size(tape, padded(groups_) + padded(count)));
     for (std::size_t slot = 0; slot < tape.kept_count; ++slot) {
       for (std::size_t g = 0; g < padded(groups_); ++g) {
@@ -77,40 +80,51 @@ bool Flats::survey(const Tape& tape, const float* kept, std::size_t count) {
   });
 }
 
+unsigned Flats::uneven(std::size_t first) const {
+  const std::size_t pitch = padded(groups_);
+  std::array<std::uint32_t, kMaxLanes> flags;  // NOLINT(*-member-init)
+  std::copy_n(&never_flat_[first], kMaxLanes, flags.begin());
+  const float* low = bounds_.data() + first;
+  for (const float edge : edges_) {
+#pragma GCC unroll 1
+    for (int i = 0; i < kMaxLanes; ++i)
+      flags[i] |= (edge < low[i] ? 0U : 1U) & (edge > low[pitch + i] ? 0U : 1U);
+    low += 2 * pitch;
+  }
+  const unsigned real = (1U << std::min<std::size_t>(groups_ - first, kMaxLanes)) - 1;
+  return real & lane_mask([&](int i) { return flags[i] != 0; });
+}
+
 std::size_t Flats::pack(const float* uniforms, std::span<Packing> places) {
   return vectorised([&] {
     const Tape& tape = *tape_;
-    const std::size_t groups = groups_;
-    std::uint32_t* __restrict flags = not_flat_.data();
-    std::ranges::copy(never_flat_, flags);
-    for (std::size_t k = 0; k < tape.gates.size(); ++k) {
-      const float edge = uniforms[tape.gates[k].edge];
-      const float* low = &bounds_[2 * k * groups];
-      const float* high = low + groups;
-      for (std::size_t g = 0; g < groups; ++g) {
-        flags[g] |= (edge < low[g] ? 0U : 1U) & (edge > high[g] ? 0U : 1U);
-      }
-    }
-    std::uint32_t* __restrict uneven = uneven_.data();
-    std::size_t count = 0;
-    for (std::uint32_t g = 0; g < groups; ++g) {
-      uneven[count] = g;
-      count += flags[g];
-    }
-    for (std::uint32_t g = 0; g < groups; ++g) places[g] = Packing::single(g);
-    // The last is repeated to fill a whole vector. There is room, as `groups` fills whole ones.
-    for (; count * kGroup != padded(count * kGroup); ++count) uneven[count] = uneven[count - 1];
-
     const std::size_t slots = tape.kept_count;
-    for (std::size_t i = 0; i < count; ++i) {
-      const float* from = group(0, uneven[i]);
-      float* to = packed_.data() + kept_offset(tape, 0, padded(groups) + i * kGroup);
-      places[uneven[i]] = Packing::whole(padded(groups) + i * kGroup);
+    for (std::size_t k = 0; k < edges_.size(); ++k) edges_[k] = uniforms[tape.gates[k].edge];
+    const auto groups = static_cast<std::uint32_t>(groups_);
+    for (std::uint32_t g = 0; g < groups; ++g) places[g].code = Packing::single(g).code;
+
+    std::size_t count = padded(groups);
+    const auto append = [&](std::size_t index) {
+      const float* from = group(0, index);
+      float* to = packed_.data() + kept_offset(tape, 0, count);
       for (std::size_t slot = 0; slot < slots; ++slot) {
         std::memcpy(to + slot * kBatch, from + slot * kBatch, kGroupBytes);
       }
+      count += kGroup;
+    };
+    constexpr std::size_t kAtOnce = 64;
+    for (std::size_t first = 0; first < groups; first += kAtOnce) {
+      std::uint64_t bits = 0;
+      for (std::size_t k = 0; k < kAtOnce && first + k < groups; k += kMaxLanes) {
+        bits |= std::uint64_t{uneven(first + k)} << k;
+      }
+      for (; bits != 0; bits &= bits - 1) {
+        places[first + std::countr_zero(bits)] = Packing::whole(count);
+        append(first + std::countr_zero(bits));
+      }
     }
-    return padded(groups) + count * kGroup;
+    if (count != padded(count)) append(0);  // To fill the last vector.
+    return count;
   });
 }
 

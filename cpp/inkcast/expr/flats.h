@@ -22,7 +22,7 @@ struct Packing {
   static Packing whole(std::size_t first) {
     return {static_cast<std::uint32_t>((first + 1) * kGroup - 1)};
   }
-  static Packing single(std::size_t place) { return {static_cast<std::uint32_t>(place * kGroup)}; }
+  static Packing single(std::uint32_t place) { return {place * std::uint32_t{kGroup}}; }
 
   std::uint32_t code;
 };
@@ -45,17 +45,18 @@ class Flats {
 
  private:
   const float* group(std::size_t slot, std::size_t index) const;
+  /// A bit for each of kMaxLanes groups from `first` on that `edges_` leave uneven.
+  unsigned uneven(std::size_t first) const;
   void bound(const Tape::Gate& gate, float* low, float* high) const;
 
   const Tape* tape_ = nullptr;
   const float* kept_ = nullptr;
   std::size_t groups_ = 0;
-  /// Whether each group is uneven in every variant, and in the one that is packed.
-  std::vector<std::uint32_t> never_flat_;
-  std::vector<std::uint32_t> not_flat_;
-  std::vector<std::uint32_t> uneven_;
+  /// Whether each group is uneven in every variant. Like `bounds_`, it fills whole vectors.
+  Buffer<std::uint32_t> never_flat_;
   /// For each gate, the lowest and then the highest edge that touches each group.
   Buffer<float> bounds_;
+  std::vector<float> edges_;  ///< Of each gate, in the variant that is packed.
   Buffer<float> packed_;
 };
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "inkcast/core/lanes.h"
 #include "inkcast/core/vectorised.h"
-#include "inkcast/trace/packets.h"
 
 namespace inkcast {
 namespace {

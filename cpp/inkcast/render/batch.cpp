@@ -10,8 +10,6 @@
 namespace inkcast {
 namespace {
 
-constexpr unsigned kWholeRun = (1U << kRun) - 1;
-
 float bits(std::uint32_t value) { return std::bit_cast<float>(value); }
 float side_of(std::uint32_t tag) { return bits((tag & Hit::kFlipped) | 0x3F800000U); }
 

@@ -12,6 +12,7 @@ namespace inkcast {
 
 /// Pixels are shaded in runs of one widest vector.
 constexpr int kRun = kMaxLanes;
+constexpr unsigned kWholeRun = (1U << kRun) - 1;
 
 /// One tile of one pass, with the frame's fields on it.
 struct Source {

@@ -13,11 +13,9 @@ template <class T>
 void spread(const T* values, const Packing* groups, std::span<const RunTarget> targets, T* tile) {
   vectorised([=] {
     const Packing* group = groups;
-    for (const RunTarget target : targets) {
+    const auto copy = [&](T* __restrict to, unsigned others) {
       for (unsigned first = 0; first < kRun; first += kGroup, ++group) {
         const T* from = values + group->first();
-        T* __restrict to = tile + target.pixel + first;
-        const unsigned lanes = target.lanes >> first;
         const std::uint32_t whole = group->flat() ? 0 : ~0U;
         const auto leader = std::bit_cast<std::uint32_t>(from[0]);
 #pragma GCC unroll 1
@@ -26,10 +24,15 @@ void spread(const T* values, const Packing* groups, std::span<const RunTarget> t
           const auto choose = [](std::uint32_t mask, T a, std::uint32_t b) {
             return b ^ (mask & (std::bit_cast<std::uint32_t>(a) ^ b));
           };
-          to[i] = std::bit_cast<T>(choose((lanes & kLaneBits[i]) == 0 ? ~0U : 0U, to[i],
-                                          choose(whole, from[i], leader)));
+          const bool kept = (others & kLaneBits[first + i]) != 0;
+          to[first + i] = std::bit_cast<T>(
+              choose(kept ? ~0U : 0U, to[first + i], choose(whole, from[i], leader)));
         }
       }
+    };
+    for (const RunTarget target : targets) {
+      target.lanes == kWholeRun ? copy(tile + target.pixel, 0)
+                                : copy(tile + target.pixel, ~unsigned{target.lanes});
     }
   });
 }
@@ -77,7 +80,8 @@ PixelRows ByteCanvas::rows_of(const Strip& strip, Pixel* picture) const {
 }
 
 void ByteCanvas::write(const Strip& strip, Pixel* picture) const {
-  copy_pixels(tile_.data(), kTileWidth, rows_of(strip, picture));
+  static_assert(kTileHeight <= Handover::kMostRows);
+  copy_pixels(tile_.data(), kTileWidth, rows_of(strip, picture), strip.handover);
 }
 
 void ByteCanvas::write_background(const Strip& strip, Pixel* picture) const {

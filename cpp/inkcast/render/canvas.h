@@ -14,7 +14,8 @@ namespace inkcast {
 
 /// Linear RGB of a tile's mixed pixels, by slot.
 struct MixedColors {
-  alignas(64) std::array<Plane<float>, 3> rgb;
+  /// Planes a whole page apart would make loads wait on each other's stores.
+  alignas(64) std::array<std::array<float, kTilePixels + 5 * kMaxLanes>, 3> rgb;
 };
 
 /// A span of whole tiles in one row of them.
@@ -23,6 +24,7 @@ struct Strip {
   std::size_t pitch;
   std::size_t width;
   std::size_t height;
+  Handover handover{};
 };
 
 class ByteCanvas {

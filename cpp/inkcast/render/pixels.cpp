@@ -20,7 +20,7 @@ namespace inkcast::HWY_NAMESPACE {
 namespace {
 
 constexpr std::size_t kLanes = hn::MaxLanes(Floats());
-constexpr std::size_t kLine = 64 / sizeof(std::uint32_t);
+constexpr std::size_t kLine = Handover::kLine;
 using Packed = hn::Vec<Words>;
 
 /// Adding 2^23 rounds a value from 0 to 255 into a float's low byte.
@@ -57,8 +57,18 @@ void encode_all(const float* const* rgb, const float* alpha, std::size_t count,
 
 /// `read(d, y, x)` gives a vector of pixels; it may read past a row's end.
 template <class Read>
-HWY_INLINE void write_rows(const PixelRows rows, const Read& read) {
+HWY_INLINE void write_rows(const PixelRows rows, const Handover handover, const Read& read) {
   const Words d;
+  // The last line's worth of the rows before, and then the first of these.
+  HWY_ALIGN std::uint32_t joints[Handover::kMostRows][2 * kLine];
+  for (std::size_t y = 0; y < rows.height && handover.ends != nullptr; ++y) {
+    std::uint32_t* end = (*handover.ends)[y].data();
+    for (std::size_t x = 0; x < kLine; x += kLanes) {
+      if (handover.takes) hn::Store(hn::LoadU(d, end + x), d, joints[y] + x);
+      hn::Store(read(d, y, x), d, joints[y] + kLine + x);
+      hn::StoreU(read(d, y, rows.width - kLine + x), d, end + x);
+    }
+  }
   for (std::size_t y = 0; y < rows.height; ++y) {
     std::uint32_t* to = rows.first + y * rows.pitch;
     const auto store = [&](std::size_t x, std::size_t end) HWY_ATTR {
@@ -71,22 +81,28 @@ HWY_INLINE void write_rows(const PixelRows rows, const Read& read) {
     // Only whole cache lines may be streamed.
     const std::size_t to_line = -(reinterpret_cast<std::uintptr_t>(to) / 4) % kLine;
     std::size_t x = rows.stream ? std::min(to_line, rows.width) : rows.width;
-    store(0, x);
+    if (!handover.takes) store(0, x);
+    for (std::size_t i = x; handover.takes && x > 0 && i < x + kLine; i += kLanes) {
+      hn::Stream(hn::LoadU(d, joints[y] + i), d, to + i - kLine);
+    }
     for (const std::size_t end = x + (rows.width - x) / kLine * kLine; x < end; x += kLanes) {
       hn::Stream(read(d, y, x), d, to + x);
     }
-    store(x, rows.width);
+    if (!handover.leaves) store(x, rows.width);
   }
 }
 
-void copy_rows(const std::uint32_t* from, std::size_t pitch, const PixelRows& to) {
-  write_rows(to, [=](auto d, std::size_t y, std::size_t x)
-                     HWY_ATTR { return hn::LoadU(d, from + y * pitch + x); });
+void copy_rows(const std::uint32_t* from, std::size_t pitch, const PixelRows& to,
+               const Handover& handover) {
+  write_rows(to, handover, [=](auto d, std::size_t y, std::size_t x) HWY_ATTR {
+    return hn::LoadU(d, from + y * pitch + x);
+  });
 }
 
 void fill_rows(std::uint32_t value, const PixelRows& to) {
-  write_rows(
-      to, [=](auto d, std::size_t /*y*/, std::size_t /*x*/) HWY_ATTR { return hn::Set(d, value); });
+  write_rows(to, {}, [=](auto d, std::size_t /*y*/, std::size_t /*x*/) HWY_ATTR {
+    return hn::Set(d, value);
+  });
 }
 
 }  // namespace
@@ -105,8 +121,9 @@ void encode_pixels(const float* const* rgb, const float* alpha, std::size_t coun
   HWY_DYNAMIC_DISPATCH(encode_all)(rgb, alpha, count, pixels);
 }
 
-void copy_pixels(const std::uint32_t* from, std::size_t pitch, const PixelRows& to) {
-  HWY_DYNAMIC_DISPATCH(copy_rows)(from, pitch, to);
+void copy_pixels(const std::uint32_t* from, std::size_t pitch, const PixelRows& to,
+                 const Handover& handover) {
+  HWY_DYNAMIC_DISPATCH(copy_rows)(from, pitch, to, handover);
 }
 
 void fill_pixels(std::uint32_t value, const PixelRows& to) {

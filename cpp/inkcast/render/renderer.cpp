@@ -42,9 +42,10 @@ void shade_batch(BatchRunner& runner, std::size_t variant, const TilePlan::Uses&
   }
 }
 
-/// What no variant changes is worked out once, and the variants are the inner loop.
+/// What no variant changes is worked out once, and the variants are the inner loop. `handover` has
+/// the ends for each of them, or none.
 template <class Canvas>
-void shade_tile(const Frame& frame, std::size_t tile, Canvas& canvas,
+void shade_tile(const Frame& frame, std::size_t tile, Canvas& canvas, const Handover& handover,
                 std::span<typename Canvas::Pixel* const> pictures) {
   const auto easel = Pool<Easel>::take();
   TilePlan& plan = easel->plan;
@@ -62,7 +63,8 @@ void shade_tile(const Frame& frame, std::size_t tile, Canvas& canvas,
     }
   }
   canvas.begin(plan);
-  const Strip strip = strip_of(frame.view.grid(), tile, tile);
+  Strip strip = strip_of(frame.view.grid(), tile, tile);
+  strip.handover = handover;
   for (std::size_t variant = 0; variant < pictures.size(); ++variant) {
     for (int c = 0; c < 3; ++c)
       std::copy_n(easel->backdrop.rgb[c].begin(), slots, easel->mixed.rgb[c].begin());
@@ -71,6 +73,7 @@ void shade_tile(const Frame& frame, std::size_t tile, Canvas& canvas,
     }
     if (slots > 0) canvas.put_mixed(plan, easel->mixed);
     canvas.write(strip, pictures[variant]);
+    if (handover.ends != nullptr) ++strip.handover.ends;
     if (variant % 16 == 15) poll_interrupt();
   }
 }
@@ -79,32 +82,36 @@ template <class Canvas>
 void shade_all(const Frame& frame, std::span<typename Canvas::Pixel* const> pictures) {
   if (pictures.size() != frame.job.variants) fail("each variant needs a picture");
   const TileGrid& grid = frame.view.grid();
-  // A task is one tile that shows something, or all the empty ones up to the next that does.
+  // A task is a few neighbours in a row that show something, or any number that are empty.
   struct Task {
     std::size_t first;
     std::size_t last;
     bool empty;
   };
+  const std::size_t most = lookahead_grain(grid.count());
   std::vector<Task> tasks;
   for (std::size_t tile = 0; tile < grid.count(); ++tile) {
     const bool empty = !frame.shows(tile);
-    if (empty && grid.left(tile) > 0 && tasks.back().empty) {
+    if (grid.left(tile) > 0 && tasks.back().empty == empty &&
+        (empty || (tile - tasks.back().first < most && grid.width_of(tile) == kTileWidth))) {
       tasks.back().last = tile;
     } else {
       tasks.push_back({tile, tile, empty});
     }
   }
   const bool stream = pictures.size() * grid.count() * kTilePixels * 4 > kStreamAbove;
-  const auto hits_of = [&](std::size_t i) {
-    return frame.view.passes().front().tiles[tasks[i].first].get();
-  };
-  parallel_ahead(tasks.size(), hits_of, [&](std::size_t i) {
+  parallel_for(tasks.size(), 1, [&](std::size_t i) {
     Canvas canvas(frame.job.background, stream);
     const auto& [first, last, empty] = tasks[i];
     if (empty) {
       for (auto* picture : pictures) canvas.write_background(strip_of(grid, first, last), picture);
-    } else {
-      shade_tile(frame, first, canvas, pictures);
+    }
+    const bool joined = stream && !empty && last > first;
+    Buffer<Handover::Ends> ends(joined ? pictures.size() : 0);
+    for (std::size_t tile = first; tile <= last && !empty; ++tile) {
+      Lookahead::expect(tile < last ? frame.view.passes()[0].tiles[tile + 1].get() : nullptr);
+      const Handover handover{ends.data(), tile > first, tile < last};
+      shade_tile(frame, tile, canvas, joined ? handover : Handover{}, pictures);
     }
     if (stream) finish_streaming();
   });

@@ -85,15 +85,17 @@ class ShadowCaster {
     const std::size_t tiles = view_.grid().count();
     Field field(tiles);
     const PartKernels centres(view_, centre_shader(), Filtering::None, {}, lighting_);
-    const auto hits_of = [this](std::size_t tile) { return pass_.tiles[tile].get(); };
-    parallel_ahead(tiles, hits_of, [&](std::size_t tile) {
-      if (!pass_.tiles[tile]) return;
-      field[tile] = Pool<FieldTile>::take();
-      const Source source(view_, pass_, tile);
-      ray_count += vectorised([&] {
-        return cast_centres(centres, source, *field[tile]) +
-               cast_listed(centres, source, *field[tile]);
-      });
+    parallel_ranges(tiles, lookahead_grain(tiles), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t tile = begin; tile < end; ++tile) {
+        if (!pass_.tiles[tile]) continue;
+        Lookahead::expect(tile + 1 < end ? pass_.tiles[tile + 1].get() : nullptr);
+        field[tile] = Pool<FieldTile>::take();
+        const Source source(view_, pass_, tile);
+        ray_count += vectorised([&] {
+          return cast_centres(centres, source, *field[tile]) +
+                 cast_listed(centres, source, *field[tile]);
+        });
+      }
     });
     if (!view_.is_auto()) return field;
     const PartKernels splits(view_, split_shader(), Filtering::None, {}, lighting_);

@@ -7,10 +7,10 @@
 #include <numeric>
 #include <utility>
 
+#include "inkcast/core/lanes.h"
 #include "inkcast/core/vectorised.h"
 #include "inkcast/scene/collect.h"
 #include "inkcast/scene/silhouettes.h"
-#include "inkcast/trace/packets.h"
 
 namespace inkcast {
 namespace {
