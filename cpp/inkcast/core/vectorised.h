@@ -9,7 +9,7 @@ int vector_bits();
     !defined(__SANITIZE_ADDRESS__)
 
 template <class Work>
-[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt,prefer-vector-width=512"),
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt,prfchw,prefer-vector-width=512"),
   gnu::flatten]] auto with_avx512(const Work& work) {
   return work();
 }

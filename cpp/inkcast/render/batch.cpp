@@ -142,9 +142,8 @@ Vec2f Source::place_of(const ListedHit& hit) const {
 
 void Batches::clear() { used_ = 0; }
 
-std::size_t Batches::place_of(std::uint32_t key) {
+std::size_t Batches::begin(std::uint32_t key) {
   if (key >= places_.size()) places_.resize(key + 1);
-  if (places_[key] < used_ && batches_[places_[key]].key == key) return places_[key];
   if (used_ == batches_.size()) batches_.emplace_back();
   Batch& batch = batches_[used_];
   batch.key = key;

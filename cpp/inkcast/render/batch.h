@@ -64,7 +64,11 @@ class Batches {
  public:
   void clear();
   /// The place in `all()` of the key's batch, which starts empty.
-  std::size_t place_of(std::uint32_t key);
+  std::size_t place_of(std::uint32_t key) {
+    const bool known =
+        key < places_.size() && places_[key] < used_ && batches_[places_[key]].key == key;
+    return known ? places_[key] : begin(key);
+  }
   Batch& operator[](std::uint32_t key) { return batches_[place_of(key)]; }
   std::span<Batch> all() { return std::span(batches_).first(used_); }
 
@@ -97,6 +101,8 @@ class Batches {
   }
 
  private:
+  std::size_t begin(std::uint32_t key);
+
   std::vector<Batch> batches_;
   std::vector<std::uint32_t> places_;  ///< By key; stale unless that batch has the key.
   std::size_t used_ = 0;

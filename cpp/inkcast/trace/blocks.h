@@ -46,6 +46,13 @@ void write_block(const Lanes<T>& lanes, int block, Plane<T>& plane) {
   }
 }
 
+template <class... T>
+[[gnu::always_inline]] inline void prefetch_block(int block, const Plane<T>&... planes) {
+  for (int row = 0; row < kBlock; ++row) {
+    (__builtin_prefetch(&planes[corner_of(block) + row * kTileWidth], 1), ...);
+  }
+}
+
 /// Those of some blocks that are joined, side to side, to the first of them.
 inline std::uint64_t first_connected(std::uint64_t blocks) {
   constexpr std::uint64_t kLeftColumn = 0x0001000100010001U;

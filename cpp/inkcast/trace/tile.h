@@ -121,12 +121,15 @@ struct ListedHit : Hit {
 struct Tile {
   Hit at(int pixel) const { return {depth[pixel], u[pixel], v[pixel], face[pixel], tag[pixel]}; }
 
-  /// Forgets every hit.
-  void clear() {
-    depth.fill(kFar);
-    tag.fill(Hit::kMiss);
+  /// Forgets every hit, but leaves the planes stale.
+  void clear_masks() {
     hit = listed = broken = {};
     list = std::vector<ListedHit>();
+  }
+  void clear() {
+    clear_masks();
+    depth.fill(kFar);
+    tag.fill(Hit::kMiss);
   }
 
   // The nearest hit at each pixel's centre. u, v and face mean nothing on a miss.

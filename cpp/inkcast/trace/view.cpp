@@ -69,12 +69,13 @@ View::View(std::shared_ptr<const World> world, const Camera& camera, int samples
 void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& rays) {
   Pool<Tile>::Handle made = Pool<Tile>::take();
   Tile& hits = *made;
-  hits.clear();
+  hits.clear_masks();
   const PixelMask inside = grid_.inside(tile);
   const Vec2f origin = Eigen::Vector2i(grid_.left(tile), grid_.top(tile)).cast<float>() +
                        pass.offset + Vec2f(0.5F, 0.5F);
   Sight sight;
   std::size_t count = 0;
+  std::uint64_t empty = ~std::uint64_t{0};
   for (; blocks != 0; blocks &= blocks - 1) {
     const int block = std::countr_zero(blocks);
     const int left = block % kBlocksAcross * kBlock;
@@ -90,9 +91,12 @@ void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& 
       x[i] = origin.x() + static_cast<float>(column);
       y[i] = origin.y() + static_cast<float>(row);
     }
+    // The tile's memory is cold, and can arrive while the rays are cast.
+    prefetch_block(block, hits.depth, hits.u, hits.v, hits.face, hits.tag);
     rays.look(lens_, x, y, active, sight);
     count += std::popcount(active);
     if (sight.hit == 0) continue;
+    empty &= ~(std::uint64_t{1} << block);
     write_block(sight.depth, block, hits.depth);
     write_block(sight.u, block, hits.u);
     write_block(sight.v, block, hits.v);
@@ -112,7 +116,14 @@ void View::cast(Pass& pass, std::size_t tile, std::uint64_t blocks, const Rays& 
   }
   std::ranges::stable_sort(hits.list, {}, &ListedHit::pixel);
   ray_count_ += count;
-  if (hits.hit.any()) pass.tiles[tile] = std::move(made);
+  if (!hits.hit.any()) return;
+  sight.depth.fill(kFar);
+  sight.tag.fill(Hit::kMiss);
+  for (; empty != 0; empty &= empty - 1) {
+    write_block(sight.depth, std::countr_zero(empty), hits.depth);
+    write_block(sight.tag, std::countr_zero(empty), hits.tag);
+  }
+  pass.tiles[tile] = std::move(made);
 }
 
 void View::refine() {
