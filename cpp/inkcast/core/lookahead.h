@@ -8,6 +8,13 @@
 
 namespace inkcast {
 
+/// Asks for memory to be brought near, all at once.
+template <class T, std::size_t kCount>
+[[gnu::always_inline]] inline void prefetch(std::span<T, kCount> items) {
+  const auto bytes = std::as_bytes(items);
+  for (std::size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at], 0, 2);
+}
+
 /// Memory that this thread will read next. A loop that is busy with arithmetic fetches it a little
 /// at a time, which costs less than waiting for all of it. It is only a hint, and is never read.
 class Lookahead {
@@ -23,11 +30,10 @@ class Lookahead {
   }
 
   void fetch_some() {
-    constexpr std::size_t kLine = 64;
-    if (left_.size() < 2 * kLine) return;
-    __builtin_prefetch(left_.data(), 0, 2);
-    __builtin_prefetch(&left_[kLine], 0, 2);
-    left_ = left_.subspan(2 * kLine);
+    constexpr std::size_t kAtOnce = 3 * 64;
+    if (left_.size() < kAtOnce) return;
+    prefetch(left_.first<kAtOnce>());
+    left_ = left_.subspan(kAtOnce);
   }
 
  private:

@@ -44,7 +44,14 @@ HWY_INLINE V cell(V a) { return hn::Floor(a); }
 /// NaN becomes 0.
 HWY_INLINE V saturate(V a) { return min(hn::MaxNumber(a, all(0)), all(1)); }
 HWY_INLINE V sqrt(V a) { return hn::Sqrt(max(a, all(0))); }
-HWY_INLINE V rsqrt(V a) { return div(all(1), hn::Sqrt(max(a, all(1 / (kSharp * kSharp))))); }
+/// One step of third order takes the hardware's estimate to within an ulp, in far less time than a
+/// root and a division.
+HWY_INLINE V rsqrt(V a) {
+  const V x = min(max(a, all(1 / (kSharp * kSharp))), all(std::numeric_limits<float>::max()));
+  const V y = hn::ApproximateReciprocalSqrt(x);
+  const V error = neg_mul_add(mul(x, y), y, all(1));
+  return mul_add(mul(y, error), mul_add(error, all(0.375F), all(0.5F)), y);
+}
 
 HWY_INLINE V exp(V a) { return hn::Exp(Floats(), min(a, all(89))); }
 HWY_INLINE V log(V a) {

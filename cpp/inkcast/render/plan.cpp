@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inkcast/core/lookahead.h"
 #include "inkcast/core/vectorised.h"
 
 namespace inkcast {
@@ -44,6 +45,10 @@ void TilePlan::make(const Frame& frame, std::size_t tile) {
 void TilePlan::add_pass(const Pass& pass, const Frame::PassData& data, std::size_t tile) {
   pass_ = &data;
   Source& source = sources_.emplace_back(frame_->view, pass, tile, 1 / std::sqrt(pass_weight_));
+  if (source.tile != nullptr) {
+    prefetch(std::span(source.tile->list));
+    for (const auto& field : data.fields) prefetch(std::span((*field)[tile].get(), 1));
+  }
   ink_.touched = {};
   for (const Frame::Inking& inking : data.inkings) inking.raster.draw(pass, tile, ink_);
 

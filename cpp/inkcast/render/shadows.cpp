@@ -90,6 +90,8 @@ class ShadowCaster {
         if (!pass_.tiles[tile]) continue;
         Lookahead::expect(tile + 1 < end ? pass_.tiles[tile + 1].get() : nullptr);
         field[tile] = Pool<FieldTile>::take();
+        prefetch(std::span(field[tile].get(), 1));
+        prefetch(std::span(pass_.tiles[tile]->list));
         const Source source(view_, pass_, tile);
         ray_count += vectorised([&] {
           return cast_centres(centres, source, *field[tile]) +
@@ -247,6 +249,7 @@ class ShadowCaster {
   }
 
   std::size_t split_edges(const PartKernels& kernels, const Field& field, std::size_t tile) const {
+    prefetch(std::span(field[tile].get(), 1));
     const auto found = find_edges(field, tile);
     const Source source(view_, pass_, tile);
     std::vector<Fragment> fragments;

@@ -132,18 +132,18 @@ struct Tile {
     tag.fill(Hit::kMiss);
   }
 
-  // The nearest hit at each pixel's centre. u, v and face mean nothing on a miss.
-  alignas(64) Plane<float> depth;
-  Plane<float> u;
-  Plane<float> v;
-  Plane<std::uint32_t> face;
-  Plane<std::uint32_t> tag;
   PixelMask hit;
   /// The pixels that are drawn from `list`, which is in their order, and not from their centre.
   PixelMask listed;
   std::vector<ListedHit> list;
   /// In an automatic View, the pixels that an edge touches, even if it parts no subsamples.
   PixelMask broken;
+  // The nearest hit at each pixel's centre. u, v and face mean nothing on a miss.
+  alignas(64) Plane<std::uint32_t> tag;
+  Plane<std::uint32_t> face;
+  Plane<float> depth;
+  Plane<float> u;
+  Plane<float> v;
 };
 
 /// How a picture is cut into tiles.
