@@ -169,6 +169,29 @@ def test_flat_shapes_keep_pixel_sizes_a_calibrated_camera_and_pale_glass(
     assert np.abs(drawn_svg(tmp_path / "a.svg")[..., :3] - ours).mean() < error
 
 
+# Where two colours abut, a renderer leaves a faint hairline.
+@pytest.mark.parametrize(
+    ("color", "error"), [("black", 16), (ink.Vary("depth", "red", "blue"), 24)]
+)
+@pytest.mark.parametrize(("suffix", "draw"), [("svg", drawn_svg), ("pdf", drawn_pdf)])
+def test_ink_of_changing_opacity_has_no_cracks(tmp_path, suffix, draw, color, error):
+    pen = ink.Pen(10, color, opacity=ink.Vary("light", 0.9, 0.3))
+    drawing = ink.lines(
+        ink.shapes.sphere(), "contour", size=160, pen=pen, camera=ink.Camera.orbit(zoom=0.9)
+    )
+    drawing.save(tmp_path / f"a.{suffix}")
+    ours = np.asarray(drawing.image())[..., 1].astype(float)
+    inside = np.asarray(drawing.with_pen(ink.Pen(8)).image())[..., 1] == 0
+    assert np.ptp(ours[inside]) > 80
+    assert np.abs(draw(tmp_path / f"a.{suffix}")[..., 1] - ours)[inside].max() < error
+
+
+def test_flat_shapes_keep_a_tinted_page(tmp_path):
+    style = ink.styles.toon() + ink.effects.paper(color="wheat", strength=0)
+    ink.lines(ink.shapes.sphere(), size=60).save(tmp_path / "a.svg", style, flat=True)
+    assert drawn_svg(tmp_path / "a.svg")[2, 2, :3].tolist() == [245, 222, 179]
+
+
 def test_a_drawing_lies_over_any_picture_or_over_nothing():
     drawing = square(ink.Pen(4, "red", opacity=0.5))
     assert drawing.image(background=None)[64, 128].tolist() == [255, 0, 0, 128]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "inkcast/core/error.h"
@@ -59,7 +60,7 @@ class Band {
   /// Lays the mark on the canvas.
   void dry() {
     for (const int at : touched_) {
-      const float alpha = wet_[at].coverage * wet_[at].color[3];
+      const float alpha = std::exchange(wet_[at].alpha, 0);
       wet_[at].color[3] = 1;
       for (int c = 0; c < 4; ++c) pixels_[at][c] += alpha * (wet_[at].color[c] - pixels_[at][c]);
       wet_[at].coverage = 0;
@@ -72,6 +73,7 @@ class Band {
     Rgba color;
     float coverage;
     float distance;
+    float alpha;  ///< The most that any part of the mark gives.
   };
 
   /// (x, y) leads to the pixel from the nearest point of the line, `share` of the way from a to b.
@@ -83,13 +85,14 @@ class Band {
     const float coverage =
         covered(radius - distance, wide, narrow) - covered(-radius - distance, wide, narrow);
     Wet& wet = wet_[at];
+    wet.alpha = std::max(wet.alpha, coverage * (a.color[3] + share * (b.color[3] - a.color[3])));
     if (coverage <= 0 || coverage < wet.coverage ||
         (coverage == wet.coverage && distance >= wet.distance))
       return;
     if (wet.coverage == 0) touched_.push_back(at);
     wet.coverage = coverage;
     wet.distance = distance;
-    for (int c = 0; c < 4; ++c) wet.color[c] = a.color[c] + share * (b.color[c] - a.color[c]);
+    for (int c = 0; c < 3; ++c) wet.color[c] = a.color[c] + share * (b.color[c] - a.color[c]);
   }
 
   std::span<Rgba> pixels_;

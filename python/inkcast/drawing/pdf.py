@@ -48,7 +48,7 @@ def _rgb(color: Bytes3) -> str:
 
 
 def _path(path: Path, opacities: set[int]) -> str:
-    opacity = round(255 * path.opacity)
+    opacity = round(1000 * path.opacity)
     opacities.add(opacity)
     if path.width is None:
         return f"/A{opacity} gs {_rgb(path.color)} rg\n{path.text(_COMMANDS)}f"
@@ -80,7 +80,7 @@ def encode_pdf(page: Page) -> bytes:
     for name, paths in page.groups.items():
         content += [f"/OC /{name} BDC", *(_path(path, opacities) for path in paths), "EMC"]
 
-    states = " ".join(f"/A{a} << /CA {a / 255:.4f} /ca {a / 255:.4f} >>" for a in sorted(opacities))
+    states = " ".join(f"/A{a} << /CA {a / 1000} /ca {a / 1000} >>" for a in sorted(opacities))
     names = " ".join(f"/{name} {layer}" for name, layer in layers.items())
     drawing = file.add("", "\n".join(content).encode())
     sheet = file.add(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from inkcast.drawing.paths import Path, polyline
+from inkcast.color import as_color
+from inkcast.drawing.paths import Path, polyline, srgb_bytes
 from inkcast.rendering.view import View
 
 if TYPE_CHECKING:
@@ -79,6 +80,9 @@ def flat_regions(
         view = View(scene, camera, size, 1, ((x + 0.5) / scale - 0.5, (y + 0.5) / scale - 0.5))
         picture[:, y, :, x] = view.shade(style, background=page, **options).pixels
         picture[:, y, :, x, 3] = view.shade(style, background=None, **options).pixels[..., 3]
+    if background is not None:  # An effect may have tinted the page itself.
+        bare = srgb_bytes(as_color(background, "background"))
+        picture[np.abs(picture[..., :3] - bare).max(-1) > 1, 3] = 255
     return _traced(picture.reshape(scale * size[1], scale * size[0], 4), scale)
 
 
