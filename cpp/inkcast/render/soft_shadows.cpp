@@ -93,9 +93,8 @@ class SoftCaster {
     return count;
   }
 
-  /// Averages each centre's rays with its neighbours', and settles the listed hits.
-  void pool(const PartKernels& kernels, std::size_t tile, FieldTile& field) {
-    const Source source(view_, pass_, tile);
+  /// Averages each centre's rays with its neighbours'.
+  void pool(std::size_t tile) {
     Raw& raw = *raw_[tile];
     const auto window = window_on(tile, &Raw::open, &Raw::total);
     raw.share.fill(0);
@@ -104,7 +103,27 @@ class SoftCaster {
       raw.share[pixel] = settled(mean, raw.vector(0, pixel), raw.vector(3, pixel));
       raw.present[pixel] = 1;
     });
+  }
 
+  void remove_ripple(std::size_t tile) {
+    Raw& raw = *raw_[tile];
+    raw.steady.fill(0);
+    each_centre(*window_on(tile, &Raw::share, &Raw::present), tile, 1,
+                [&](int pixel, float mean) { raw.steady[pixel] = std::min(mean, 1.0F); });
+  }
+
+  void even_out(const PartKernels& kernels, std::size_t tile, FieldTile& field) const {
+    const Raw& raw = *raw_[tile];
+    field.centres.fill(FieldTile::kFull);
+    field.split = {};
+    const auto window = window_on(tile, &Raw::steady, &Raw::present);
+    each_centre(*window, tile, Window::kWidestStride, [&](int pixel, float mean) {
+      const float share = raw.steady[pixel];
+      const float most = 2 * kLargestStep * std::sqrt(share * (1 - share));
+      field.centres[pixel] = FieldTile::encode(std::clamp(mean, share - most, share + most));
+    });
+
+    const Source source(view_, pass_, tile);
     std::vector<Fragment> fragments;
     fragments.reserve(source.tile->list.size());
     for (const ListedHit& hit : source.tile->list)
@@ -120,25 +139,6 @@ class SoftCaster {
       const float mean = window->means(query, hit.pixel, 1)[0];
       field.listed.push_back(FieldTile::encode(settled(mean, Vec3f(row), Vec3f(row + 3))));
     }
-  }
-
-  void remove_ripple(std::size_t tile) {
-    Raw& raw = *raw_[tile];
-    raw.steady.fill(0);
-    each_centre(*window_on(tile, &Raw::share, &Raw::present), tile, 1,
-                [&](int pixel, float mean) { raw.steady[pixel] = std::min(mean, 1.0F); });
-  }
-
-  void even_out(std::size_t tile, FieldTile& field) const {
-    const Raw& raw = *raw_[tile];
-    field.centres.fill(FieldTile::kFull);
-    field.split = {};
-    const auto window = window_on(tile, &Raw::steady, &Raw::present);
-    each_centre(*window, tile, Window::kWidestStride, [&](int pixel, float mean) {
-      const float share = raw.steady[pixel];
-      const float most = 2 * kLargestStep * std::sqrt(share * (1 - share));
-      field.centres[pixel] = FieldTile::encode(std::clamp(mean, share - most, share + most));
-    });
   }
 
  private:
@@ -239,12 +239,12 @@ Field cast_soft_shadows(const View& view, const Pass& pass, const std::optional<
     });
   };
   each_tile([&](std::size_t tile) { ray_count += caster.cast(kernels, tile); });
+  each_tile([&](std::size_t tile) { caster.pool(tile); });
+  each_tile([&](std::size_t tile) { caster.remove_ripple(tile); });
   each_tile([&](std::size_t tile) {
     field[tile] = Pool<FieldTile>::take();
-    caster.pool(kernels, tile, *field[tile]);
+    caster.even_out(kernels, tile, *field[tile]);
   });
-  each_tile([&](std::size_t tile) { caster.remove_ripple(tile); });
-  each_tile([&](std::size_t tile) { caster.even_out(tile, *field[tile]); });
   return field;
 }
 
