@@ -209,6 +209,11 @@ void bind_expr(py::module_ m) {
              }
              return a[k < 0 ? k + a.size() : k];
            })
+      .def("__getitem__",
+           [](E a, const py::slice& slice) {
+             const py::str letters(std::string("xyzw").substr(0, a.size()));
+             return a.swizzle(letters[slice].cast<std::string>());
+           })
       .def("__getattr__",
            [](E a, const std::string& letters) {
              try {

@@ -92,6 +92,8 @@ def as_color(value: Any, name: str = "color") -> RGB:
             raise ValueError(
                 f"{name}: {value!r} is not a colour; write a hex code such as '#445577' "
                 "or a CSS name such as 'teal'"
+                + "; for an image, write ink.Texture(path)"
+                * ("." in value)
             )
         return color
 
@@ -101,6 +103,11 @@ def as_color(value: Any, name: str = "color") -> RGB:
         array = np.asarray(value)
     except ValueError:
         array = np.asarray(None)
+    if array.ndim > 1:
+        raise ValueError(
+            f"{name} must be a colour, got an array of shape {array.shape}; for an image, write "
+            "ink.Texture(array)"
+        )
     if array.dtype.kind not in "iuf" or array.shape not in ((), (3,), (4,)):
         raise ValueError(
             f"{name} must be a colour (a hex code, a CSS name, a number or three numbers), "

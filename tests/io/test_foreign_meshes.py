@@ -54,6 +54,15 @@ def test_trimesh_scenes_keep_their_instances():
     np.testing.assert_array_equal(scene.bounds, foreign.bounds)
 
 
+@pytest.mark.parametrize("grey", [np.float32(0.2), np.uint8(51)])
+def test_trimesh_keeps_colours_beside_a_material(grey):
+    foreign = trimesh.Trimesh(QUAD_VERTICES, QUAD_FACES, process=False)
+    foreign.visual = trimesh.visual.TextureVisuals(material=trimesh.visual.material.PBRMaterial())
+    foreign.visual.vertex_attributes["color"] = np.full((4, 3), grey)
+    colors = as_scene(foreign).meshes[0].attributes["color"].values
+    assert np.allclose(colors, (0.2, 0.2, 0.2, 1))
+
+
 def test_open3d(textured_obj):
     o3d = pytest.importorskip("open3d")
     vectors = o3d.utility.Vector3dVector

@@ -147,6 +147,15 @@ def test_obj_corners_keep_their_own_data(load):
     assert mesh.attributes["group"].values.ravel().tolist() == [0, 1]
 
 
+def test_nan_as_older_windows_programs_print_it(tmp_path):
+    path = tmp_path / "a.obj"
+    path.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND00 1.#QNAN0 1.#INF\nf 1//1 2//1 3//1\n")
+    assert ink.load(path).triangle_count == 1
+    path.write_text("v 0 0 0\nv 1 0 0\nv 0 1 1.#INF00\nf 1 2 3\n")
+    with pytest.raises(ValueError, match="NaN or infinite"):
+        ink.load(path)
+
+
 def test_obj_smoothing_groups(load):
     roof = b"v 0 1 0\nv 0 1 1\nv 1 0 0\nv -1 0 0\ns 1\nf 1 2 3\n%bf 2 1 4\ns 3\nf 1 3 4\n"
     half = np.sqrt(0.5)

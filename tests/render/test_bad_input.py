@@ -90,8 +90,11 @@ def test_degenerate_geometry_and_wild_cameras_give_finite_pictures(seed):
     assert np.isfinite(image.linear).all() and image.linear[..., 3].max() <= 1
 
 
+BARE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]
+
+
 def test_a_texture_on_a_scene_with_no_uvs_is_refused():
-    bare = ink.Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    bare = ink.Mesh(*BARE)
     with pytest.raises(ValueError, match="coordinates 'uv'"):
         ink.render(bare, ink.styles.unlit(color=ink.Texture(np.zeros((2, 2, 3)))))
 
@@ -99,3 +102,23 @@ def test_a_texture_on_a_scene_with_no_uvs_is_refused():
 def test_shadows_is_not_a_word():
     with pytest.raises(ValueError, match="True or False"):
         ink.render(ink.shapes.cube(), shadows="false")
+
+
+def test_a_view_is_saved_only_as_exr(tmp_path):
+    with pytest.raises(ValueError, match=r"must end in \.exr"):
+        ink.trace(ink.shapes.cube(), size=8).save(tmp_path / "view.png")
+
+
+def test_colours_out_of_255_are_refused_as_floats_too():
+    with pytest.raises(ValueError, match=r"ink\.srgb"):
+        ink.Mesh(*BARE, colors=np.full((3, 3), 200.0))
+
+
+def test_labels_that_a_float_would_merge_are_named():
+    with pytest.warns(UserWarning, match="16,777,216"):
+        ink.Mesh(*BARE).attach("label", [2**24, 2**24 + 1, 0])
+
+
+def test_a_material_whose_texture_has_no_uvs_is_named():
+    with pytest.warns(UserWarning, match="lacks the coordinates 'uv'"):
+        ink.render(ink.Mesh(*BARE, material=ink.Material(texture=np.ones((2, 2)))), size=8)

@@ -116,3 +116,16 @@ def test_a_shader_may_return_the_meshs_colours_but_no_alpha_of_its_own():
     np.testing.assert_allclose(image.linear[0, 0], (0.1, 0.2, 0.3, 1), rtol=1e-5)
     with pytest.raises(ValueError, match="must be a vec3"):
         view.shade(ink.shader(lambda s: sl.vec4(s.albedo, 0.5))())
+
+
+def test_an_attribute_named_like_a_buffer_is_offered_beside_it():
+    ball = ink.shapes.sphere()
+    ball.attach("curvature", np.full(len(ball.vertices), 7.0))
+    view = ink.trace(ball, size=32)
+    assert view["curvature"][16, 16] == pytest.approx(1, abs=0.01)
+    assert view["curvature_"][16, 16] == 7
+
+
+def test_a_slice_of_a_vector_is_its_components():
+    view = ink.trace(ink.shapes.sphere(), size=16)
+    assert np.array_equal(view.evaluate(lambda s: s.normal[:0:-1]), view["normal"][..., :0:-1])

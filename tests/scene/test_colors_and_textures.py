@@ -72,6 +72,10 @@ def test_a_texture_is_a_snapshot_that_its_copies_share(tmp_path):
     assert not texture.pixels.flags.writeable
 
 
+def test_a_texture_may_be_big_endian():
+    assert (ink.Texture(np.full((2, 2), 65535, ">u2")).pixels == 1).all()
+
+
 def test_unstated_settings_follow_the_texture():
     y, x = np.mgrid[-1:1:64j, -1:1:64j]
     disc = np.dstack([x * 0 + 1, (20 * (0.8 - np.hypot(x, y))).clip(0, 1)])

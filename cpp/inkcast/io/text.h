@@ -96,6 +96,11 @@ class Scanner {
       at_ = start;
       expected("a number");
     }
+    // Older Windows programs print 1.#IND, 1.#QNAN and 1.#INF.
+    if (at_ != line_end_ && at_[-1] == '.' && (skip("#I") || skip("#Q"))) {
+      while (!at_word_end()) ++at_;
+      return NAN;
+    }
     return value;
   }
 

@@ -64,6 +64,10 @@ def _from_trimesh(mesh: Any) -> Mesh:
     elif visual.kind == "texture":
         if visual.uv is not None and len(visual.uv) == len(mesh.vertices):
             attributes["uv"] = Attribute(geometry.finite(visual.uv[:, :2]))
+        if "color" in visual.vertex_attributes:  # A glTF's, which are linear at any depth.
+            colors = np.asarray(visual.vertex_attributes["color"])
+            full = np.iinfo(colors.dtype).max if colors.dtype.kind == "u" else 1
+            attributes["color"] = Attribute(colors / full)
         several = getattr(visual.material, "materials", [visual.material])
         materials = [_trimesh_material(material) for material in several]
         choices = visual.face_materials if len(materials) > 1 else None

@@ -35,6 +35,7 @@ SHADED_BUFFERS: dict[str, Callable[[Inputs], Any]] = {
         "occlusion",
     )
 }
+BUFFERS = ("mask", *ID_BUFFERS, *SHADED_BUFFERS)
 
 
 def false_color(name: str, values: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[np.uint8]:

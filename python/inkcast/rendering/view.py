@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ from inkcast._core import render as native
 from inkcast._core.expr import Expr
 from inkcast.checks import flag, nearest, whole
 from inkcast.color import RGB, as_color
-from inkcast.rendering.buffers import ID_BUFFERS, NO_ID, SHADED_BUFFERS, false_color
+from inkcast.rendering.buffers import BUFFERS, ID_BUFFERS, NO_ID, SHADED_BUFFERS, false_color
 from inkcast.rendering.image import RECIPE_VERSION, Image
 from inkcast.rendering.jobs import ONE_LOOK, Staging, job_of, native_look
 from inkcast.rendering.looks import Casting, cast
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera, checked_size, resolve
 from inkcast.scene.lights import Light, as_lights
+from inkcast.scene.mesh import is_reserved
 from inkcast.scene.native import Snapshot, snapshot_of
 from inkcast.shading.compile import Graphs
 from inkcast.shading.inputs import INPUTS, Inputs
@@ -26,8 +28,6 @@ from inkcast.shading.style import Style, as_style
 from inkcast.shading.trace import tracing
 
 if TYPE_CHECKING:
-    import os
-
     from numpy.typing import NDArray
 
 # Variants are shaded in groups of about this many pixels, between reports of progress.
@@ -184,10 +184,20 @@ class View:
         staging = _staging(lights, shadows, None)
         return self.native.listing(job_of(castings, self.snapshot, self.shot, staging))
 
+    def _attributes(self) -> dict[str, str]:
+        """The meshes' own attributes, by the names of their buffers."""
+        names = sorted({name for kind, name, _ in self.snapshot.offers if kind == "attribute"})
+        taken, found = {*BUFFERS, *names}, {}
+        for name in names:
+            key = name
+            while name in BUFFERS and not is_reserved(name) and key in taken:
+                key += "_"
+            found[key] = name
+        return found
+
     def keys(self) -> list[str]:
         """The buffers' names, which include those of the meshes' own attributes."""
-        attributes = sorted(name for kind, name, _ in self.snapshot.offers if kind == "attribute")
-        return list(dict.fromkeys(["mask", *ID_BUFFERS, *SHADED_BUFFERS, *attributes]))
+        return list(dict.fromkeys([*BUFFERS, *self._attributes()]))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
@@ -199,7 +209,7 @@ class View:
             return np.array(ids[0] != NO_ID if name == "mask" else ids[ID_BUFFERS.index(name)])
         if name not in self.keys():
             raise KeyError(f"a View has no buffer {name!r}: {nearest(name, self.keys())}")
-        expression = SHADED_BUFFERS.get(name, lambda s: s.attribute(name))
+        expression = SHADED_BUFFERS.get(name, lambda s: s.attribute(self._attributes()[name]))
         values = self.evaluate(expression, miss=np.inf if name == "depth" else 0)
         return values[..., 0] if values.shape[2] == 1 else values
 
@@ -213,6 +223,11 @@ class View:
 
         from inkcast.io.exr import write_layers
 
+        if not os.fspath(path).lower().endswith(".exr"):
+            raise ValueError(
+                f"cannot save {path}: a View's name must end in .exr; for a picture of one buffer, "
+                "save view.show(name)"
+            )
         metadata = {"camera": json.dumps(self.camera.to_dict())}
         write_layers(path, {name: self[name] for name in self}, metadata)
 

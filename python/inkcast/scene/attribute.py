@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +78,16 @@ class Attribute:
             rows = rows.reshape(-1, rows.shape[2])
         if rows.ndim != 2 or not 1 <= rows.shape[1] <= 4:
             raise ValueError(f"values must have shape (n,) or (n, 1 to 4), got {rows.shape}")
+        if (
+            rows.dtype.kind in "iu"
+            and rows.dtype.itemsize > 2
+            and (rows.astype(np.float32) != rows).any()
+        ):
+            warnings.warn(
+                "an attribute is float32, which rounds whole numbers over 16,777,216; "
+                "number its values from 0, as np.unique's return_inverse does",
+                stacklevel=2,
+            )
         if indices is not None:
             indices = numbers(indices, "indices")
             if domain != "corner" or indices.ndim != 2 or indices.shape[1] != 3:

@@ -71,7 +71,9 @@ def _linear_rgba(colors: NDArray[Any]) -> NDArray[np.float32]:
     is_srgb = colors.dtype in (np.uint8, np.uint16)
     if not is_srgb and colors.size:
         peak = colors.max()
-        if peak == 255 or (colors.dtype.kind != "f" and peak > 1):
+        if peak == 255 or (
+            peak > (16 if colors.dtype.kind == "f" else 1) and not (colors % 1).any()
+        ):
             raise ValueError(
                 f"colors holds {colors.dtype} values up to {peak}; give uint8 for sRGB "
                 "from 0 to 255 (as in ink.srgb), or floats for linear light from 0 to 1"

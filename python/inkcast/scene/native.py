@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -77,6 +78,13 @@ def _frozen(mesh: Mesh) -> tuple[Mesh, native.Mesh]:
         if positions.dtype != np.float32:
             origin, unit = local_frame(still)
             positions = (positions - origin) / unit
+        for material in still.materials:
+            if material.texture and uv_name(material.texture) not in still.attributes:
+                warnings.warn(
+                    f"{still!r} lacks the coordinates {uv_name(material.texture)!r} that its "
+                    "texture needs, so it is drawn in one colour of it",
+                    stacklevel=1,
+                )
         made = native.Mesh(
             positions,
             still.faces,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -61,6 +62,7 @@ class _Picture:
         self._decoded = None if self._file is not None else self._convert(np.asarray(source))
 
     def _convert(self, array: NDArray[Any]) -> tuple[NDArray[Any], bool]:
+        array = array.astype(array.dtype.newbyteorder("="), copy=False)
         return _to_rgba(array, self.label), array.dtype in (np.uint8, np.uint16)
 
     def decoded(self) -> tuple[NDArray[Any], bool]:
@@ -87,6 +89,8 @@ def _as_picture(source: Any, name: str) -> _Picture:
         if not path.is_file():
             raise FileNotFoundError(f"texture: there is no image file at {source}")
         return _Picture(path.read_bytes(), name or path.name)
+    if isinstance(source, io.IOBase):
+        source = source.read()
     if isinstance(source, bytearray | memoryview):
         source = bytes(source)
     if hasattr(source, "getbands") and source.mode not in ("I;16", "F"):

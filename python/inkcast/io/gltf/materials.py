@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from inkcast.checks import numbers
 from inkcast.color import Linear
 from inkcast.io.gltf import vrm
 from inkcast.io.gltf.document import Document, Json, decode_data_uri, extension, within
@@ -57,7 +58,7 @@ class Materials:
         factor, texture = pbr.get("baseColorFactor"), pbr.get("baseColorTexture")
         if older := extension(material, "KHR_materials_pbrSpecularGlossiness"):
             factor, texture = older.get("diffuseFactor"), older.get("diffuseTexture")
-        *color, opacity = factor or (1, 1, 1, 1)
+        *color, opacity = numbers(factor or (1, 1, 1, 1), "a material's colour factor", 4)
         glow = extension(material, "KHR_materials_emissive_strength") or {}
         references = {
             "normal": material.get("normalTexture"),
