@@ -153,3 +153,83 @@ def test_dask_gives_the_same_store_though_a_worker_is_killed(models, tmp_path):
         grid = ink.compare(None, styles, axes, size=32, store=tmp_path / "there.zarr", **options)
     assert not victims and not grid.failures
     assert contents(tmp_path / "there.zarr") == contents(tmp_path / "here.zarr")
+
+
+def small(axes, style=STYLE, **options):
+    return ink.sweep(ink.shapes.trefoil(), style, axes, size=24, **options)
+
+
+def test_data_reads_no_missing_cell_as_a_picture(tmp_path):
+    path, axes = tmp_path / "a.zarr", {"bands": [2, 3, 4, 5, 6]}
+    small(axes, store=path)
+    (path / "image/c.0.0.0.0").unlink()
+    (path / "image/c.1.0.0.0").write_bytes(b"")
+    (path / "image/c.2.0.0.0").write_bytes(b"noise")
+    data, kept = ink.open_sweep(path).data, small(axes).data
+    for row, cause in enumerate(["deleted", "unfinished", "damaged"]):
+        with pytest.raises(ValueError, match=cause):
+            data[row].load()
+    for key in (3, ([4, 3], 5, [9, 2], 0), (slice(4, 2, -1), slice(2, 9), 12, [0, 2])):
+        assert np.array_equal(data[key], kept[key])
+    assert not xarray.open_zarr(path)["image"][0].values.any()
+
+
+def test_a_sweep_knows_that_its_store_was_overwritten(tmp_path):
+    old, other = (small({"bands": [2, 3]}, store=tmp_path / "a.zarr") for _ in range(2))
+    data = other.data
+    small({"bands": [5, 6]}, store=tmp_path / "a.zarr", overwrite=True)
+    for use in (lambda: old.sel(bands=2), old.metrics, lambda: old.data, data.load):
+        with pytest.raises(ValueError, match="overwritten"):
+            use()
+
+
+def test_the_same_sweep_is_saved_again(tmp_path):
+    path, axes = tmp_path / "a.zarr", {"bands": [2, 3]}
+    small(axes).save(path)
+    before = contents(path)
+    small(axes).save(path)
+    (path / "image/c.1.0.0.0").write_bytes(b"")
+    small(axes).save(path)
+    with pytest.raises(FileExistsError, match="other pictures"):
+        small(axes, background="red").save(path)
+    with pytest.raises(FileExistsError, match="other axes"):
+        small({"bands": [2]}).save(path)
+    with pytest.raises(FileExistsError, match=r"from Sweep\.save"):
+        small(axes, store=path)
+    assert contents(path) == before
+
+
+@ink.shader
+def stripes(s, *, count=2, edge=0.1):
+    return sum(ink.sl.step(edge + k / count, s.normal.y) for k in range(count)) / count
+
+
+@pytest.mark.parametrize(
+    ("style", "axes"),
+    [
+        (STYLE, {"bands": np.array([2, 3]), "camera.azimuth": [0, 50], "light.azimuth": [0, 70]}),
+        (STYLE, {("toon.color", "background"): [("red", None), ((0.1, 0.2, 0.3), "blue")]}),
+        (None, {"style": [STYLE, ink.styles.gooch()], "bands": [2, 5]}),
+        (None, {"bands": [2, 5]}),
+        (stripes(), {"count": [2, 3], "edge": [0.0, 0.3]}),
+        (ink.styles.matcap(), {"samples": [1, 4]}),
+        (ink.styles.ramp(), {"ramp": [ink.Ramp.bands(2), ink.Ramp(["red", "blue"])]}),
+    ],
+)
+def test_a_reopened_store_has_its_recipes(tmp_path, style, axes):
+    small(axes, style, store=tmp_path / "a.zarr")
+    small(axes, style)[::-1].save(tmp_path / "b.zarr")
+    opened = ink.open_sweep(tmp_path / "a.zarr")
+    (opened[1] if len(opened.shape) > 1 else opened[1:]).save(tmp_path / "c.zarr")
+    for name in ("a.zarr", "b.zarr", "c.zarr"):
+        for _, image in ink.open_sweep(tmp_path / name):
+            image.save(tmp_path / "a.png")
+            again = ink.render(ink.shapes.trefoil(), **ink.load_recipe(tmp_path / "a.png"))
+            assert np.array_equal(again, image)
+
+
+def test_recipes_hold_a_texture_and_not_its_path(tmp_path):
+    ink.render(ink.shapes.cube(), size=8).save(tmp_path / "paint.png")
+    small({"toon.color": [ink.Texture(tmp_path / "paint.png")]}, store=tmp_path / "a.zarr")
+    assert ink.open_sweep(tmp_path / "a.zarr")[0].recipe
+    assert str(tmp_path).encode() not in b"".join(contents(tmp_path / "a.zarr").values())

@@ -161,3 +161,28 @@ def test_the_report_in_a_browser(study, browser):
                 wanted, 1e-3
             )
         assert "=1+1</script>" in page.inner_text("#table") and not problems
+
+
+def test_results_hold_no_absolute_path_and_can_be_repeated(models, tmp_path):
+    (tmp_path / "mine.json").write_text(json.dumps(ink.styles.toon().to_dict()))
+    ink.render(ink.shapes.cube(), size=16).save(tmp_path / "a.png")
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "deep/study.toml").write_text(f"""title = "/no path"
+models = ["{models}/**/*"]
+size = 16
+styles = ["{tmp_path}/mine.json", "matcap('{tmp_path}/a.png')"]
+metrics = {{names = ["psnr"], reference = '{tmp_path}/a.png'}}
+""")
+    first = ink.run_study(tmp_path / "deep/study.toml")
+    files = [path for path in first.folder.rglob("*") if path.is_file()]
+    assert not [path for path in files if str(tmp_path).encode() in path.read_bytes()]
+    copy = (first.folder / "study.toml").read_text()
+    (tmp_path / "study.toml").write_text(copy)
+    assert "/no path" in copy and ink.run_study(tmp_path / "study.toml").table.equals(first.table)
+
+
+def test_an_added_model_names_the_way_out(study, models, capsys):
+    ink.run_study(study)
+    (models / "more.obj").write_bytes((models / "box.obj").read_bytes())
+    assert main(["run", str(study)]) == 2
+    assert "--out or --overwrite" in capsys.readouterr().err

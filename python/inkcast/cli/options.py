@@ -9,10 +9,11 @@ from typing import Any
 
 from inkcast.color import NO_COLOR
 from inkcast.io.load import load
-from inkcast.scene.camera import DEFAULT_CAMERA, Camera
+from inkcast.scene.camera import DEFAULT_CAMERA, Camera, Orbit
+from inkcast.scene.lights import Ambient
 from inkcast.shading.style import Style
+from inkcast.study.keys import changed_lights
 from inkcast.study.notation import Notation
-from inkcast.study.plan import changed_lights
 from inkcast.study.scenes import LOAD_OPTIONS
 
 STYLE_HELP = "layers such as 'toon(bands=3) + hull(width=2)', or a saved style (.json, .png, .exr)"
@@ -70,7 +71,7 @@ def add_view(parser: argparse.ArgumentParser) -> Any:
     group.add_argument("--fov", type=float, help="the vertical field in degrees; default: 30")
     group.add_argument("--zoom", type=float, help="above 1 is closer")
     group.add_argument("--orthographic", action="store_true", default=None, help="no perspective")
-    group.add_argument("--background", default="white", metavar="COLOUR", help="or 'none'")
+    group.add_argument("--background", metavar="COLOUR", help="or 'none'")
     return group
 
 
@@ -83,7 +84,7 @@ def add_rendering(parser: argparse.ArgumentParser) -> None:
         metavar="AZ,EL",
         help="its direction from the camera; default: -38,38",
     )
-    group.add_argument("--samples", default="auto", metavar="N", help="rays a pixel; default: auto")
+    group.add_argument("--samples", metavar="N", help="rays a pixel; default: auto")
     group.add_argument("--no-shadows", action="store_true", help="cast no shadows")
 
 
@@ -143,29 +144,52 @@ def model_of(options: argparse.Namespace) -> Any:
     return source
 
 
-def camera_of(options: argparse.Namespace, tight: bool = True) -> Camera:
+def camera_changes(options: argparse.Namespace) -> dict[str, Any]:
+    """The fields of the camera that were given."""
     changes = {key: getattr(options, key) for key in ("fov", "zoom", "orthographic")}
     changes |= dict(zip(("azimuth", "elevation"), options.camera or (), strict=False))
-    return DEFAULT_CAMERA.replace(
-        tight=tight, **{k: v for k, v in changes.items() if v is not None}
-    )
+    return {key: value for key, value in changes.items() if value is not None}
+
+
+def camera_of(options: argparse.Namespace, tight: bool = True) -> Camera:
+    return DEFAULT_CAMERA.replace(tight=tight, **camera_changes(options))
 
 
 def background_of(options: argparse.Namespace) -> str | None:
-    return None if options.background.lower() in NO_COLOR else options.background
+    color: str = "white" if options.background is None else options.background
+    return None if color.lower() in NO_COLOR else color
 
 
 def rendering_of(options: argparse.Namespace, tight: bool = True) -> dict[str, Any]:
     """The keyword arguments of `render`."""
-    light = dict(zip(("light.azimuth", "light.elevation"), options.light or (), strict=False))
+    samples = "auto" if options.samples is None else options.samples
     return {
         "camera": camera_of(options, tight),
-        "lights": changed_lights(None, light),
+        "lights": _lights_of(options, None),
         "size": options.size,
-        "samples": int(options.samples) if options.samples.isdecimal() else options.samples,
+        "samples": int(samples) if samples.isdecimal() else samples,
         "shadows": not options.no_shadows,
         "background": background_of(options),
     }
+
+
+def _lights_of(options: argparse.Namespace, lights: Any) -> Any:
+    angles = zip(("light.azimuth", "light.elevation"), options.light or (), strict=False)
+    return changed_lights(lights, dict(angles))
+
+
+def rendering_over(recipe: dict[str, Any], options: argparse.Namespace) -> dict[str, Any]:
+    """`rendering_of`, with a picture's recipe in place of the defaults."""
+    settings = rendering_of(options)
+    # --camera places an orbit camera and --light a sun that follows it. Other kinds give way.
+    if isinstance(recipe["camera"], Orbit) or not options.camera:
+        settings["camera"] = recipe["camera"].replace(**camera_changes(options))
+    key = next((light for light in recipe["lights"] if not isinstance(light, Ambient)), None)
+    if getattr(key, "follow_camera", False) or not options.light:
+        settings["lights"] = _lights_of(options, recipe["lights"])
+    settings["shadows"] &= recipe["shadows"]
+    left_out = [name for name in ("samples", "background") if getattr(options, name) is None]
+    return settings | {name: recipe[name] for name in left_out}
 
 
 def axes_of(options: argparse.Namespace) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from pathlib import Path
 from inkcast.cli import INCOMPLETE
 from inkcast.cli.options import add_running
 from inkcast.study import running
-from inkcast.study.axes import text_of
 from inkcast.study.studyfile import Study, read_study
 
 
@@ -33,7 +32,7 @@ def _describe(study: Study) -> None:
     print(f"{study.title}: {plan.count:,} pictures at {plan.size[0]}x{plan.size[1]}")
     for axis in plan.axes:
         for key, labels in axis.columns.items():
-            listing = ", ".join(map(text_of, labels[:12])) + ", ..." * (len(labels) > 12)
+            listing = ", ".join(axis.texts[key][:12]) + ", ..." * (len(labels) > 12)
             print(f"  {key} ({len(labels)}): {listing}")
     print(f"  metrics: {', '.join(study.metrics) or 'none'}")
 

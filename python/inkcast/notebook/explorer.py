@@ -21,8 +21,8 @@ from inkcast.rendering.view import View, trace
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera
 from inkcast.scene.lights import Ambient, Light, as_lights
 from inkcast.shading.style import Style
+from inkcast.study.keys import changed_lights
 from inkcast.study.notation import style_source, value_source
-from inkcast.study.plan import changed_lights
 
 _SPANS: dict[str, dict[str, tuple[float, float]]] = {
     "camera": {"azimuth": (-180, 180), "elevation": (-89, 89), "fov": (5, 100), "zoom": (0.5, 4)},

@@ -6,91 +6,34 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from inkcast import checks
-from inkcast.scene.texture import Texture
-from inkcast.shading.style import Style
+from inkcast.study.labels import Label, as_hex, identity, label_of, labels_of, text_of, texts_of
 
-Label: TypeAlias = bool | int | float | str
 MAX_CELLS = 10_000_000
 
 
-def text_of(label: Label) -> str:
-    """A label as a figure shows it."""
-    return f"{label:.4g}" if isinstance(label, float) else str(label)
+class Sampled(list[tuple[Any, ...]]):
+    """The rows that `sample` drew. `spans` has the (low, high) of each range of numbers."""
+
+    spans: dict[str, tuple[float, float]]
 
 
-def _label(value: Any) -> Label | None:
-    """What a value calls itself, if it can."""
-    if isinstance(value, np.generic | np.ndarray) and value.size <= 8:
-        value = value.tolist()
-    if isinstance(value, bool | int | float | str):
-        return value
-    if value is None:
-        return "none"
-    if isinstance(value, os.PathLike):
-        return Path(value).stem
-    if isinstance(value, Texture):
-        return None if value.source.label == "texture" else Path(value.source.label).stem
-    if isinstance(value, Style):
-        return " + ".join(layer.name for layer in value.layers) or None
-    if isinstance(value, tuple | list) and 0 < len(value) <= 8:
-        parts = [_label(part) for part in value]
-        if all(isinstance(part, int | float | str) for part in parts):
-            return f"({', '.join(text_of(part) for part in parts if part is not None)})"
-    name = getattr(value, "name", None)
-    return name if isinstance(name, str) and name else None
-
-
-def file_labels(paths: Sequence[Path]) -> list[str]:
-    """The shortest ends of the paths that tell them apart."""
-    labels: dict[Path, str] = {}
-    left, depth = set(paths), 0
-    while left:
-        ends = {path: "/".join(path.parts[-depth:]) if depth else path.stem for path in left}
-        counts = Counter([*ends.values(), *labels.values()])
-        labels |= {
-            path: end for path, end in ends.items() if counts[end] == 1 or depth > len(path.parts)
-        }
-        left, depth = left - labels.keys(), depth + 1
-    return [labels[path] for path in paths]
-
-
-def _labels(key: str, values: Sequence[Any]) -> list[Label]:
-    """Labels of one type. Different values never share one."""
-    is_file = [
-        isinstance(value, os.PathLike)
-        or (isinstance(value, str) and (key == "scene" or os.path.isfile(value)))
-        for value in values
-    ]
-    if all(is_file):
-        found: list[Label | None] = [*file_labels([Path(value) for value in values])]
-    else:
-        found = [_label(Path(v) if file else v) for v, file in zip(values, is_file, strict=True)]
-    labels = [f"{key.rpartition('.')[2]} {i}" if x is None else x for i, x in enumerate(found)]
-    if not any(isinstance(label, str) for label in labels):
-        return labels
-    owners: dict[str, list[Any]] = {}
-    distinct: list[Label] = []
-    for text, value in zip(map(text_of, labels), map(identity, values), strict=True):
-        known = owners.setdefault(text, [])
-        if value not in known:
-            known.append(value)
-        distinct.append(f"{text} ({known.index(value) + 1})" if known[0] != value else text)
-    return distinct
-
-
-def identity(value: Any) -> Any:
-    """A hashable stand-in, equal for values that are plainly the same."""
-    if isinstance(value, tuple | list):
-        return tuple(map(identity, value))
-    if isinstance(value, Style) or type(value).__hash__ is None:
-        return (Ellipsis, id(value))
+def _whole(key: str, value: Any, span: tuple[float, float] | None) -> Any:
+    """A value for a whole-number parameter. Each whole number of a span gets an equal share."""
+    if span is not None and (count := math.floor(span[1]) - math.ceil(span[0]) + 1):
+        unit = (value - span[0]) / (span[1] - span[0] or 1)
+        return math.ceil(span[0]) + min(int(unit * count), count - 1)
+    if isinstance(value, float) and math.isfinite(value) and not value.is_integer():
+        raise ValueError(
+            f"{key} must be a whole number, and its axis holds {value:g}; list the values, such "
+            f"as [{math.floor(value)}, {math.ceil(value)}], or give a range with whole steps"
+        )
     return value
 
 
@@ -105,6 +48,21 @@ class Axis:
     ) -> None:
         self.keys, self.rows, self.names = tuple(keys), rows, names
         self.name = "+".join(self.keys)
+        self.spans: dict[str, tuple[float, float]] = {}
+        self._colors: set[str] = set()
+
+    def suit(self, kinds: set[tuple[str, str]]) -> None:
+        """Fits the values and labels to their parameters, given as (key, kind)."""
+        self._colors = {key for key in self.keys if (key, "color") in kinds}
+        if whole := {key for key in self.keys if (key, "integer") in kinds}:
+            self.rows = [
+                tuple(
+                    _whole(key, value, self.spans.get(key)) if key in whole else value
+                    for key, value in zip(self.keys, row, strict=True)
+                )
+                for row in self.rows
+            ]
+            self.spans = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -114,7 +72,15 @@ class Axis:
         """The labels of each key's values."""
         if len(self.keys) == 1 and self.names is not None:
             return {self.name: list(self.names)}
-        return {key: _labels(key, [row[k] for row in self.rows]) for k, key in enumerate(self.keys)}
+        return {
+            key: labels_of(key, [as_hex(r[k]) if key in self._colors else r[k] for r in self.rows])
+            for k, key in enumerate(self.keys)
+        }
+
+    @cached_property
+    def texts(self) -> dict[str, list[str]]:
+        """The labels of each key, and of the axis itself, as figures and messages write them."""
+        return {k: texts_of(v) for k, v in {**self.columns, self.name: self.labels}.items()}
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -127,7 +93,7 @@ class Axis:
         """What a figure writes beside a row."""
         if self.name in ("style", "scene") or (self.names is not None and len(self.keys) > 1):
             return text_of(self.labels[row])
-        return "\n".join(f"{key} = {text_of(each[row])}" for key, each in self.columns.items())
+        return "\n".join(f"{key} = {self.texts[key][row]}" for key in self.columns)
 
     def matches(self, key: str, label: Any) -> list[int]:
         """The rows at which `key`, or the axis itself, has this label or value."""
@@ -137,17 +103,24 @@ class Axis:
             same = [i for i, row in enumerate(self.rows) if identity(row[column]) == wanted]
             if same:
                 return same
-        label = _label(label)
-        exact = [i for i, each in enumerate(labels) if each == label]
-        if exact or not isinstance(label, int | float):
+        own = (label_of(label), label_of(as_hex(label)))
+        if exact := [i for i, each in enumerate(labels) if each in own]:
             return exact
-        # 0.3 must find the 0.30000000000000004 of a linspace.
-        return [
-            i
-            for i, each in enumerate(labels)
-            if each == text_of(label)
-            or (isinstance(each, float) and math.isclose(each, label, rel_tol=1e-7, abs_tol=1e-12))
-        ]
+        label, texts = own[0], self.texts[key]
+        if isinstance(label, str):
+            if label in texts:
+                return [i for i, text in enumerate(texts) if text == label]
+            with suppress(ValueError):
+                label = float(label)
+        if not isinstance(label, int | float):
+            return []
+        # 0.3 must find the 0.30000000000000004 of a linspace, and 0.3333 the third that it shows.
+        numbers = [(i, each) for i, each in enumerate(labels) if not isinstance(each, str)]
+        return (
+            [i for i, each in numbers if isinstance(each, float) and float(texts[i]) == label]
+            or [i for i, each in numbers if math.isclose(each, label, rel_tol=1e-7, abs_tol=1e-12)]
+            or [i for i, each in enumerate(labels) if each == text_of(label)]
+        )
 
 
 def _axis(key: Any, given: Any) -> Axis:
@@ -168,7 +141,9 @@ def _axis(key: Any, given: Any) -> Axis:
     for row in values:
         if not isinstance(row, tuple | list | np.ndarray) or len(row) != len(keys):
             raise ValueError(f"each value of the axis {key!r} needs {len(keys)} parts, got {row!r}")
-    return Axis(keys, [tuple(row) for row in values], names)
+    axis = Axis(keys, [tuple(row) for row in values], names)
+    axis.spans = given.spans if isinstance(given, Sampled) else {}
+    return axis
 
 
 def as_axes(axes: Any) -> list[Axis]:
@@ -194,7 +169,8 @@ def sample(
     """One zipped axis of `count` points, by `method` "sobol" or "random".
 
     Each range is a tuple (low, high) or a list to choose from. The ends may be numbers, or equal
-    tuples of them such as linear colours. Join the result to other axes with `|`.
+    tuples of them such as linear colours. A whole-number parameter gets the whole numbers of its
+    range, both ends included. Join the result to other axes with `|`.
     """
     count = checks.whole(count, "count", 1, MAX_CELLS)
     seed = checks.whole(seed, "seed", 0)
@@ -230,4 +206,6 @@ def sample(
             columns.append([tuple(row) if low.ndim else row[0] for row in rows])
         else:
             columns.append([ranges[key][int(u * len(ranges[key]))] for u in unit[:, 0]])
-    return {tuple(ranges): list(zip(*columns, strict=True))}
+    drawn = Sampled(zip(*columns, strict=True))
+    drawn.spans = {k: (float(v.min()), float(v.max())) for k, v in ends.items() if v.ndim == 1}
+    return {tuple(ranges): drawn}

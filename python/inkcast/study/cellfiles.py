@@ -11,8 +11,8 @@ import numpy as np
 
 from inkcast.io.images import read_image, read_metadata, write_image
 from inkcast.rendering.image import RECIPE_KEY
-from inkcast.study.axes import text_of
 from inkcast.study.digest import digest
+from inkcast.study.labels import text_of
 from inkcast.study.saving import file_stem
 
 if TYPE_CHECKING:

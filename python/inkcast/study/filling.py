@@ -15,20 +15,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from inkcast._core.expr import Expr
 from inkcast._core.scene import thread_count
 from inkcast.io.load import ModelWarning
 from inkcast.study import store as stores
-from inkcast.study.axes import Axis, as_axes, text_of
+from inkcast.study.axes import Axis, as_axes
 from inkcast.study.digest import digest
 from inkcast.study.extras import require, version_of
-from inkcast.study.plan import Level, Plan
+from inkcast.study.keys import Level
+from inkcast.study.labels import text_of
+from inkcast.study.plan import Plan
 from inkcast.study.progress import Progress, ProgressOption
 from inkcast.study.reader import Reader
+from inkcast.study.recipes import recipes_of
 from inkcast.study.store import Store
 from inkcast.study.workers import Lost, connected, on_cluster
 
 if TYPE_CHECKING:
-    from inkcast.study.grid import Sweep
     from inkcast.study.plan import Cells
 
 
@@ -63,11 +66,21 @@ def fingerprint(plan: Plan) -> str:
         # A texture or a ramp may be given by the name of its file.
         return Path(value) if isinstance(value, str) and os.path.isfile(value) else value
 
+    def column(axis: Axis, at: int) -> list[Any]:
+        found = [content(row[at]) for row in axis.rows]
+        if any(
+            isinstance(value, Expr) or (callable(value) and not hasattr(value, "to_dict"))
+            for value in found
+        ):
+            raise TypeError(
+                f"the axis {axis.keys[at]!r} holds an expression, which a store takes only as part "
+                f"of a style. Sweep whole styles, as in ink.compare(scene, {{'a': style.replace("
+                f"{{{axis.keys[at]!r}: expression}}), ...}}, store=...), or leave out store="
+            )
+        return found
+
     values = [
-        [content(row[at]) for row in axis.rows]
-        for axis in plan.axes
-        for at, key in enumerate(axis.keys)
-        if key != "scene"
+        column(axis, at) for axis in plan.axes for at, key in enumerate(axis.keys) if key != "scene"
     ]
     labels = [(axis.name, axis.columns, axis.names) for axis in plan.axes]
     scenes = [scene.name if isinstance(scene, Path) else scene for scene in plan.scenes]
@@ -93,7 +106,7 @@ def _reader(plan: Plan) -> Reader:
 def _changed_model(store: Store, cell: int) -> FileExistsError:
     return FileExistsError(
         f"the model {scene_name(store.plan, cell)} has changed, or can no longer be read, since "
-        f"{store.path} was begun. Name another store, or ask to overwrite it"
+        f"{store.path} was begun. {stores.WAY_OUT}"
     )
 
 
@@ -193,7 +206,7 @@ def fill(
                     is_begun = False
                 before_writing()
                 if not is_begun:
-                    stores.create(path, plan.axes, plan.picture_shape, identity)
+                    stores.create(path, plan.axes, plan.picture_shape, identity, recipes_of(plan))
             store = Store(path, plan)
             _render_all(store, client, progress, outcome)
             with outcome.timing("writing"):
@@ -225,24 +238,3 @@ def stored_sweep(
     for name, reason in store.failures.items():
         warnings.warn(f"{name} was not rendered: {reason}", ModelWarning, stacklevel=3)
     return store
-
-
-def save_store(sweep: Sweep, path: Path, *, overwrite: bool = False) -> None:
-    """Copies a sweep's pictures to a new store."""
-    require("zarr", "store")
-    source, axes = sweep.source, []
-    if isinstance(source, Store) and source.path.resolve() == path.resolve():
-        raise ValueError(f"cannot save a sweep over {path}, which it is read from")
-    for axis, rows in sweep.kept:
-        names = axis.names and [axis.names[row] for row in rows]
-        axes.append(Axis(axis.keys, [axis.rows[row] for row in rows], names))
-        axes[-1].columns = {key: [each[row] for row in rows] for key, each in axis.columns.items()}
-    path.mkdir(parents=True, exist_ok=True)
-    with stores.locked(path), ThreadPoolExecutor(1) as threads:
-        stores.holds(path, "a new copy", overwrite)
-        stores.create(path, axes, source.picture_shape, "a copy")
-        store, cells = Store(path), sweep.cells.ravel()
-        for cell, pixels in source.pictures(np.unique(cells[source.done(cells)])):
-            for place in np.flatnonzero(cells == cell).tolist():
-                store.put(place, *store.encode([pixels], threads))
-        store.finish(source.failures)

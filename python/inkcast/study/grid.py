@@ -12,8 +12,8 @@ import numpy as np
 
 from inkcast.checks import nearest
 from inkcast.rendering.image import Image
-from inkcast.study.axes import Axis, Label, text_of
-from inkcast.study.plan import CellOrigin
+from inkcast.study.axes import Axis
+from inkcast.study.labels import Label
 from inkcast.study.sources import PICTURE_DIMS, Memory, Source, coordinates, dimension, require_room
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ class Sweep:
     def __init__(self, source: Source, picks: Sequence[int | Sequence[int]] | None = None) -> None:
         self.source = source
         # For each of the source's axes, the rows selected, or one row where the axis is dropped.
-        self._picks = [range(n) for n in source.shape] if picks is None else list(picks)
+        self.picks = [range(n) for n in source.shape] if picks is None else list(picks)
 
     @property
     def kept(self) -> list[tuple[Axis, Sequence[int]]]:
         """Each axis that is left, with its selected rows."""
-        pairs = zip(self.source.axes, self._picks, strict=True)
+        pairs = zip(self.source.axes, self.picks, strict=True)
         return [(axis, rows) for axis, rows in pairs if not isinstance(rows, int)]
 
     @property
@@ -65,7 +65,7 @@ class Sweep:
     def cells(self) -> Cells:
         """The source's flat index of each cell, in this sweep's shape."""
         found = np.zeros((), np.intp)
-        for length, rows in zip(self.source.shape, self._picks, strict=True):
+        for length, rows in zip(self.source.shape, self.picks, strict=True):
             found = np.asarray(np.add.outer(found * length, rows))
         return found
 
@@ -84,7 +84,7 @@ class Sweep:
 
     def image(self, cell: int, pixels: Pixels) -> Image:
         """The pixels of one of `cells` as an Image, with its recipe where that is known."""
-        return Image(pixels, CellOrigin(self.source.plan, cell) if self.source.has_plan else None)
+        return Image(pixels, self.source.origin(cell, pixels))
 
     def __iter__(self) -> Iterator[tuple[dict[str, Label], Image]]:
         """(labels, image) for each finished cell. With keep=False, in the order of work."""
@@ -106,7 +106,7 @@ class Sweep:
         whole: xarray.DataArray | None = self.source.data()
         picks = {
             name: slice(None) if rows == range(length) else rows
-            for name, rows, length in zip(names, self._picks, self.source.shape, strict=True)
+            for name, rows, length in zip(names, self.picks, self.source.shape, strict=True)
         }
         picks = {k: list(v) if isinstance(v, range) else v for k, v in picks.items()}
         if whole is not None:
@@ -140,17 +140,19 @@ class Sweep:
             key = next(each for each in axis.keys if each.endswith(f".{key}"))
         rows = axis.matches(key, label)
         if not rows:
-            known = axis.columns.get(key, axis.labels)
-            raise KeyError(f"{key} has no label {label!r}: {nearest(label, map(text_of, known))}")
+            raise KeyError(f"{key} has no label {label!r}: {nearest(label, axis.texts[key])}")
         return at, rows
 
     def locate(self, label: Any) -> dict[str, Any]:
         """{axis: label} for a label that only one axis has."""
         keys = [axis.name for axis in self.source.axes if axis.matches(axis.name, label)]
+        if isinstance(label, str):  # a name goes before a number that is written like it
+            named = [a.name for a in self.source.axes if a.name in keys and label in a.labels]
+            keys = named or keys
         if len(keys) > 1:
             raise KeyError(f"{label!r} is on the axes {keys}; write {{{keys[0]!r}: {label!r}}}")
         if not keys:
-            known = [text_of(each) for axis in self.source.axes for each in axis.labels]
+            known = [text for axis in self.source.axes for text in axis.texts[axis.name]]
             raise KeyError(f"no axis has the label {label!r}: {nearest(label, known)}")
         return {keys[0]: label}
 
@@ -165,7 +167,7 @@ class Sweep:
 
         One label drops its axis, and a list keeps it. With no axis left, the result is an Image.
         """
-        picks = list(self._picks)
+        picks = list(self.picks)
         dropped = set()
         for key, wanted in {**(labels or {}), **more}.items():
             at = self.axis_index(key)
@@ -191,11 +193,11 @@ class Sweep:
         """Selects by position, `grid[0, 1:]`, or by a name on one axis, `grid["toon"]`."""
         if isinstance(index, str | Mapping):
             return self.sel(self.locate(index) if isinstance(index, str) else index)
-        places = [at for at, rows in enumerate(self._picks) if not isinstance(rows, int)]
+        places = [at for at, rows in enumerate(self.picks) if not isinstance(rows, int)]
         parts = index if isinstance(index, tuple) else (index,)
         if len(parts) > len(places):
             raise IndexError(f"the sweep has {len(places)} axes; its pixels are in .data")
-        picks = list(self._picks)
+        picks = list(self.picks)
         for at, part in zip(places, parts, strict=False):
             picks[at] = np.asarray(picks[at])[part].tolist()
             if picks[at] == []:

@@ -86,13 +86,14 @@ class Reference:
 
 def camera_axis(sweep: Sweep) -> int:
     """The place of the axis along which flicker is measured."""
-    for is_wanted in (
-        lambda key: key == "camera.azimuth",
-        lambda key: key.split(".")[0] == "camera",
-    ):
-        for at, axis in enumerate(sweep.source.axes):
-            if any(map(is_wanted, axis.keys)):
-                return at
+    for axes in ([axis for axis, _ in sweep.kept], sweep.source.axes):
+        for is_wanted in (
+            lambda key: key == "camera.azimuth",
+            lambda key: key.split(".")[0] == "camera",
+        ):
+            for axis in axes:
+                if any(map(is_wanted, axis.keys)):
+                    return sweep.source.axes.index(axis)
     raise ValueError(
         "flicker is measured over an orbit, so it needs an axis such as camera.azimuth"
     )
@@ -145,13 +146,15 @@ def measure_cells(
         if orbit is not None:
             plan = sweep.source.plan
             rows = np.unravel_index(group, plan.shape)[orbit]
-            earlier = _moved(sweep, group, orbit, np.maximum(rows - 1, 0))
             if len(set(rows.tolist())) > 1:
                 # The orbit comes back to this camera, each time from another.
                 for row in np.unique(rows):
                     yield from measure_cells(sweep, group[rows == row], metrics, reference, mask)
                 continue
-            if rows[0] and sweep.source.done(earlier).any():
+            selected = dict(sweep.kept).get(sweep.source.axes[orbit], [int(rows[0])])
+            place = selected.index(int(rows[0]))
+            earlier = _moved(sweep, group, orbit, selected[max(place - 1, 0)])
+            if place and sweep.source.done(earlier).any():
                 before = plan.view(int(earlier[0]))
                 points = _same_points(plan.view(first), before)
         seen = np.asarray(sweep.source.plan.view(first)["mask"], bool) if mask else None

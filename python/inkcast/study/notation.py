@@ -33,9 +33,19 @@ _WORDS = {"true": True, "false": False, "none": None}
 
 def load_recipe(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The arguments with which a saved PNG or EXR was rendered: `ink.render(scene, **recipe)`."""
+    if recipe := read_recipe(path):
+        return recipe
+    raise ValueError(
+        f"{path} carries no recipe. A render or a sweep's cell has one, as PNG or EXR; a sheet has "
+        "none, nor has a cell of a reopened store that keeps no recipes (see docs/scaling.md)"
+    )
+
+
+def read_recipe(path: str | os.PathLike[str], *, with_style: bool = True) -> dict[str, Any]:
+    """A picture's recipe, which is empty if it has none."""
     text = read_metadata(Path(path).expanduser()).get(RECIPE_KEY)
     if text is None:
-        raise ValueError(f"{path} carries no recipe; Image.save puts one in a PNG or an EXR")
+        return {}
     try:
         data = json.loads(text)
         if data["version"] != RECIPE_VERSION:
@@ -43,12 +53,11 @@ def load_recipe(path: str | os.PathLike[str]) -> dict[str, Any]:
                 f"{path} has recipe version {data['version']}; "
                 f"this release of inkcast reads version {RECIPE_VERSION}"
             )
-        if isinstance(data["style"], str):
-            raise ValueError(
-                f"the style of {path}, {data['style']}, held Python code, and was not saved"
-            )
+        style = data["style"] if with_style else None
+        if isinstance(style, str):
+            raise ValueError(f"the style of {path}, {style}, held Python code, and was not saved")
         return {
-            "style": data["style"] and Style.from_dict(data["style"]),
+            "style": style and Style.from_dict(style),
             "camera": Camera.from_dict(data["camera"]),
             "lights": [Light.from_dict(light) for light in data["lights"]],
             **{key: data[key] for key in ("size", "samples", "shadows", "background")},

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +20,23 @@ from inkcast.rendering.image import Image, allocate
 from inkcast.rendering.looks import check_parts, explicit_style, is_self_lit, narrowed
 from inkcast.rendering.view import View, trace
 from inkcast.scene.camera import DEFAULT_CAMERA, Camera, checked_size
-from inkcast.scene.lights import Ambient, Light, as_lights
+from inkcast.scene.lights import as_lights
 from inkcast.scene.native import Snapshot, snapshot_of
 from inkcast.scene.scene import Scene
-from inkcast.shading.layer import UnknownParameter
 from inkcast.shading.style import Style, as_style
-from inkcast.study.axes import Axis, identity
-from inkcast.study.scenes import LOAD_OPTIONS, held, load_options
+from inkcast.study.axes import Axis
+from inkcast.study.keys import (
+    COLOR_KEYS,
+    OPTIONS,
+    Level,
+    changed,
+    changed_lights,
+    has,
+    level_of,
+    refuse,
+)
+from inkcast.study.labels import identity
+from inkcast.study.scenes import held, load_options
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -41,56 +50,8 @@ _KEPT_STYLES = 4096
 _MATERIALS_OWN = Style()
 
 
-class Level(IntEnum):
-    SCENE = 0
-    CAMERA = 1
-    LIGHT = 2
-    STYLE = 3
-
-
-_WHOLE = {
-    "scene": Level.SCENE,
-    **{f"scene.{name}": Level.SCENE for name in LOAD_OPTIONS},
-    "camera": Level.CAMERA,
-    "lights": Level.LIGHT,
-    "style": Level.STYLE,
-}
-# These name a style's parameter instead, if it has one of that name.
-_OPTIONS = {
-    **dict.fromkeys(LOAD_OPTIONS, Level.SCENE),
-    "samples": Level.CAMERA,
-    "shadows": Level.LIGHT,
-    "background": Level.LIGHT,
-}
-_PREFIXES = {"camera": Level.CAMERA, "light": Level.LIGHT, "ambient": Level.LIGHT}
-
-
-def _has(style: Style, key: str) -> bool:
-    return any(
-        key in (at.name, f"{at.layer.name}.{at.name}", at.key, ".".join((*at.parts, at.name)))
-        for at in style.places()
-    )
-
-
 def _has_surface(style: Style) -> bool:
     return bool(style.parts) or any(layer.role == "surface" for layer in style.layers)
-
-
-def _prefixed(settings: dict[str, Any], prefix: str) -> dict[str, Any]:
-    return {k.removeprefix(prefix): v for k, v in settings.items() if k.startswith(prefix)}
-
-
-def changed_lights(lights: Any, settings: dict[str, Any]) -> tuple[Light, ...]:
-    """The lights with "light.*" set on the first that has a direction, and "ambient.*" too."""
-    every = list(as_lights(lights))
-    for prefix in ("light.", "ambient."):
-        if changes := _prefixed(settings, prefix):
-            kinds = [isinstance(light, Ambient) for light in every]
-            if (prefix == "ambient.") not in kinds:
-                raise ValueError(f"{prefix}{next(iter(changes))} has no such light to change")
-            at = kinds.index(prefix == "ambient.")
-            every[at] = every[at].replace(**changes)
-    return tuple(every)
 
 
 class Plan:
@@ -125,7 +86,7 @@ class Plan:
         if style is not None and "style" in columns:
             raise ValueError("the axis 'style' takes the place of the style: pass None for it")
         self._styles = [as_style(each) for each in columns.get("style", [style])]
-        self.levels = {key: self._level_of(key) for key in columns}
+        self.levels = {key: level_of(key, self._styles) for key in columns}
         self._parameters = [
             k for k, at in self.levels.items() if at == Level.STYLE and k != "style"
         ]
@@ -174,15 +135,6 @@ class Plan:
             "_variants": self.custom_variants(),
             "_bases": {},
         }
-
-    def _level_of(self, key: str) -> Level:
-        if key in _WHOLE:
-            return _WHOLE[key]
-        prefix, dot, _ = key.partition(".")
-        level = _PREFIXES.get(prefix) if dot else _OPTIONS.get(key)
-        if level is None or any(_has(style, key) for style in self._styles):
-            return Level.STYLE
-        return level
 
     def _first_rows(self, axis: Axis, level: Level) -> Cells:
         """For each row, the first one that has the same settings at this level."""
@@ -255,9 +207,11 @@ class Plan:
             )
         if samples != "auto":
             samples = checks.whole(samples, 'samples, if not "auto",', 1)
-        changes = _prefixed(settings, "camera.")
-        camera = camera.replace(**changes) if changes else camera
-        return {"camera": camera, "size": self.size, "samples": samples}
+        return {
+            "camera": changed(camera, "camera.", settings),
+            "size": self.size,
+            "samples": samples,
+        }
 
     def view(self, cell: int) -> View:
         """A cell's View. Only the last one traced is kept."""
@@ -284,19 +238,24 @@ class Plan:
         """A style with every parameter spelt out, and the keys that it has."""
         if id(style) in self._bases:
             return self._bases[id(style)]
-        keys = [key for key in self._parameters if _has(style, key)]
+        keys = [key for key in self._parameters if has(style, key)]
         if len(keys) < len(self._parameters) and not _has_surface(style):
             explicit = explicit_style(self.snapshot(cell), style)
-            return explicit, [key for key in self._parameters if _has(explicit, key)]
+            return explicit, [key for key in self._parameters if has(explicit, key)]
         self._bases[id(style)] = (style, keys)
         return style, keys
 
-    def style(self, cell: int) -> Style:
-        """A cell's style. Of several styles, an axis changes those that have its parameter."""
+    def base(self, cell: int) -> tuple[Style, dict[str, Any]]:
+        """A cell's style before the axes change its parameters, and those changes."""
         changes = self._settings(cell, Level.STYLE)
         given = changes.get("style", self.defaults["style"])
         base, keys = self._base(given or _MATERIALS_OWN, cell)
-        return base.replace({key: changes[key] for key in keys}) if keys else base
+        return base, {key: changes[key] for key in keys}
+
+    def style(self, cell: int) -> Style:
+        """A cell's style. Of several styles, an axis changes those that have its parameter."""
+        base, changes = self.base(cell)
+        return base.replace(changes) if changes else base
 
     def styles(self, cells: Cells) -> list[Style]:
         """The style of each cell, made once however many cameras and lights it is seen with."""
@@ -305,7 +264,7 @@ class Plan:
             style = self._variants.get(code)
             if style is None:
                 style = self.style(cell)
-                if not self._varies_with_scene and len(self._variants) < _KEPT_STYLES:
+                if not self.varies_with_scene and len(self._variants) < _KEPT_STYLES:
                     self._variants[code] = style
             found.append(style)
         return found
@@ -330,28 +289,33 @@ class Plan:
             except ValueError:
                 if origin == origins[-1]:
                     raise
-        self._varies_with_scene = any(id(style) not in self._bases for style in self._styles)
+        self.varies_with_scene = any(id(style) not in self._bases for style in self._styles)
         for key in self._parameters:
             if not any(key in keys for _, keys in bases):
-                self._refuse(key, [base for base, _ in bases])
+                refuse(key, [base for base, _ in bases])
+        kinds = {(key, "color") for key in COLOR_KEYS}
         for base, keys in bases:
             owners: dict[str, str] = {}
             for key, place in [(each, at) for each in keys for at in base.find(each)]:
                 if owners.setdefault(place.key, key) != key:
                     raise ValueError(f"{owners[place.key]!r} and {key!r} are the same parameter")
+                declared = place.layer.factory.declared[place.name]
+                kinds |= {(key, declared.kind), (key, place.layer.values[place.name].kind)}
+        for axis in self.axes:
+            axis.suit(kinds)
         for at, axis in enumerate(self.axes):
             levels = {self.levels[key] for key in axis.keys}
             for level, check in enumerate((self.source, self.framing, self.lighting)):
                 for cell in self._line(origin, at).tolist() if level in levels else ():
                     check(cell)
-            if Level.STYLE in levels and not (Level.SCENE in levels and self._varies_with_scene):
+            if Level.STYLE in levels and not (Level.SCENE in levels and self.varies_with_scene):
                 for start in [origin] if "style" in axis.keys else self._along("style", origin):
                     cells = self._line(start, at)
                     for begin in range(0, len(cells), _KEPT_STYLES):
                         self.styles(cells[begin : begin + _KEPT_STYLES])
 
     def _check_lights(self) -> None:
-        keys = [k for k, at in self.levels.items() if at == Level.LIGHT and k not in _OPTIONS]
+        keys = [k for k, at in self.levels.items() if at == Level.LIGHT and k not in OPTIONS]
         for style in self._styles if keys else ():
             if all(is_self_lit(style, scene) for scene in self.scenes):
                 raise ValueError(
@@ -382,7 +346,7 @@ class Plan:
 
         Such a shader is stored as one graph, which cannot stand for the other shapes.
         """
-        if self._varies_with_scene or not any(
+        if self.varies_with_scene or not any(
             place.layer.factory.qualified_name is None
             and place.layer.values[place.name].kind not in ("number", "color", "vector")
             for style, keys in (self._base(style, 0) for style in self._styles)
@@ -392,18 +356,6 @@ class Plan:
             return {}
         cells = np.unique(self.first(np.arange(self.count), Level.STYLE))
         return dict(zip(cells.tolist(), self.styles(cells), strict=True))
-
-    def _refuse(self, key: str, styles: list[Style]) -> None:
-        sun, ambient = as_lights(None)
-        owners: dict[str, Any] = {"camera": DEFAULT_CAMERA, "light": sun, "ambient": ambient}
-        staged = [f"{prefix}.{name}" for prefix, each in owners.items() for name in each.params]
-        places = [place for style in styles for place in style.places()]
-        known = [f"{at.layer.name}.{at.name}" if "." in key else at.name for at in places]
-        known += [*(staged if "." in key else ()), *_WHOLE, *_OPTIONS]
-        advice = checks.nearest(key, known)
-        if meant := [repr(each) for each in staged if each.endswith(f".{key}")]:
-            advice = f"did you mean {' or '.join(meant)}? {advice[advice.index('There are') :]}"
-        raise UnknownParameter(f"there is no parameter {key!r}: {advice}")
 
     def _suited(self, style: Style, view: View) -> Style:
         return narrowed(style, view.snapshot) if len(self.scenes) > 1 else style

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from inkcast.checks import nearest
-from inkcast.study.axes import text_of
+from inkcast.study.labels import printable, text_of, texts_of
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
+
+# matplotlib's colours repeat after this many lines.
+_MAX_LEGEND = 10
 
 
 def _new_axes(width: float, height: float) -> Any:
@@ -31,7 +34,7 @@ def _new_axes(width: float, height: float) -> Any:
 
 def _plain(label: Any) -> str:
     """A label that matplotlib will not read as a formula."""
-    return text_of(label).replace("$", r"\$")
+    return printable(text_of(label)).replace("$", r"\$")
 
 
 def plot_metric(
@@ -39,8 +42,12 @@ def plot_metric(
 ) -> Figure:
     """Plots the column `y` against `x`, with a line for each value of `by`.
 
-    Rows that share a point are averaged, and a band spans their middle half.
+    Rows that share a point are averaged, and a band spans their middle half. More than ten
+    numbers in `by` get a colour bar in place of a legend.
     """
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import Normalize
+
     for column in (x, y, by or x):
         if column not in table:
             raise KeyError(f"the table has no column {column!r}: {nearest(column, table.columns)}")
@@ -48,11 +55,16 @@ def plot_metric(
     is_named = table[x].dtype.kind not in "iuf"
     names = list(dict.fromkeys(table[x]))
     finite = table[np.isfinite(table[y].astype(float))]
-    for label, rows in finite.groupby(by, sort=False) if by else [(None, finite)]:
+    scale: Any = None
+    if by and table[by].dtype.kind in "iuf" and table[by].nunique() > _MAX_LEGEND:
+        scale = ScalarMappable(Normalize(table[by].min(), table[by].max()), "viridis")
+    groups: list[Any] = list(finite.groupby(by, sort=False)) if by else [("", finite)]
+    for (label, rows), text in zip(groups, texts_of([each for each, _ in groups]), strict=True):
         values = rows[y].groupby(rows[x].map(names.index) if is_named else rows[x])
         mean = values.mean()
         marks = {"marker": "o", "markersize": 5 if is_named else 3}
-        (line,) = ax.plot(mean, linestyle="none" if is_named else "-", label=_plain(label), **marks)
+        marks |= {"color": scale.to_rgba(label)} if scale else {}
+        (line,) = ax.plot(mean, linestyle="none" if is_named else "-", label=_plain(text), **marks)
         spread = ax.vlines if is_named else ax.fill_between
         low, high = values.quantile(0.25), values.quantile(0.75)
         spread(mean.index, low, high, color=line.get_color(), alpha=0.25, linewidth=3 * is_named)
@@ -62,7 +74,9 @@ def plot_metric(
         ax.locator_params("x", integer=True)
     ax.set(xlabel=_plain(x), ylabel=_plain(y))
     ax.spines[["top", "right"]].set_visible(False)
-    if by:
+    if scale:
+        ax.figure.colorbar(scale, ax=ax, label=_plain(by))
+    elif by:
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
         ax.legend(title=_plain(by), frameon=False, fontsize="small", **beside)
     figure: Figure = ax.figure

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from inkcast.io.atomic import atomic_path
-from inkcast.study.axes import text_of
 from inkcast.study.cellfiles import saved_cells
 from inkcast.study.digest import digest, file_digest
 from inkcast.study.extras import require, version_of
 from inkcast.study.filling import fill, scene_name
 from inkcast.study.grid import Sweep
+from inkcast.study.keys import Level
+from inkcast.study.labels import text_of
 from inkcast.study.measuring import measure_cells, table_of
-from inkcast.study.plan import Level
+from inkcast.study.portable import portable
 from inkcast.study.progress import Progress, ProgressOption
 from inkcast.study.report import save_report
 from inkcast.study.saving import file_stem, save_csv
@@ -152,6 +153,7 @@ def _record(study: Study, store: Store) -> dict[str, Any]:
         relative = os.path.relpath(path, study.path.parent)
         return path.name if relative.startswith("..") else relative
 
+    measured = json.dumps(study.settings.get("metrics"), ensure_ascii=False)
     files = [{"file": shown(path), "sha256": file_digest(path)} for path in study.files]
     return {
         "version": FORMAT_VERSION,
@@ -174,7 +176,7 @@ def _record(study: Study, store: Store) -> dict[str, Any]:
         "styles": styles
         and {k: v.to_dict() for k, (v,) in zip(styles.labels, styles.rows, strict=True)},
         "axes": {axis.name: axis.columns for axis in plan.axes},
-        "metrics": study.settings.get("metrics"),
+        "metrics": json.loads(portable(measured, study.path.parent)),
         "failures": store.failures,
     }
 
@@ -213,7 +215,8 @@ def run(
                 draft.write_text(json.dumps(record, indent=1))
             if not is_beside:
                 with atomic_path(place / "study.toml") as draft:
-                    draft.write_bytes(study.path.read_bytes())
+                    text = study.path.read_bytes().decode()
+                    draft.write_bytes(portable(text, study.path.parent).encode())
             save_report(sweep, place / REPORT, title=study.title, table=table, record=record)
         with outcome.timing("figures"):
             for name, row in figures.items():

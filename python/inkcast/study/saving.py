@@ -12,6 +12,7 @@ import numpy as np
 
 from inkcast import checks
 from inkcast.io.atomic import atomic_path
+from inkcast.io.images import SUFFIXES
 from inkcast.study.extras import require
 
 if TYPE_CHECKING:
@@ -38,15 +39,21 @@ def save(sweep: Sweep, name: str | os.PathLike[str], options: dict[str, Any]) ->
     elif suffix in (".gif", ".mp4"):
         save_film(sweep, path, **options)
     elif suffix == ".zarr":
-        from inkcast.study.filling import save_store
+        from inkcast.study.copying import save_store
 
         save_store(sweep, path, **options)
     elif suffix == ".html":
         from inkcast.study.report import save_report
 
         save_report(sweep, path, **options)
-    else:
+    elif suffix in (sheets := (".pdf", ".svg", *SUFFIXES)):
         sweep.sheet(**options).save(path)
+    else:
+        raise ValueError(
+            f"cannot save {name}: a sweep is saved as a sheet ({', '.join(sheets)}), a film (.gif, "
+            ".mp4), a report (.html), a store (.zarr) or a folder of pictures (name/). For a "
+            "table, use .metrics().to_csv(name), or --metrics on the command line"
+        )
 
 
 def save_csv(table: pandas.DataFrame, path: Path) -> None:
@@ -110,7 +117,10 @@ def _write_gif(path: Path, frames: Iterator[Pixels], fps: float) -> None:
         nearest = ((colors**2).sum(axis=1) - 2 * rgb @ colors.T).argmin(axis=1).astype(np.uint8)
         indexed.append(Pillow.fromarray(nearest[places].reshape(packed.shape)))
         indexed[-1].putpalette(colors.astype(np.uint8).tobytes())
-    indexed[0].save(path, save_all=True, append_images=indexed[1:], duration=1000 / fps, loop=0)
+    # A GIF counts in hundredths of a second. Rounding when each frame starts lets no error add up.
+    starts = np.floor(np.arange(len(every) + 1) * 100 / fps + 0.5).astype(int)
+    durations = (10 * np.diff(starts)).tolist()
+    indexed[0].save(path, save_all=True, append_images=indexed[1:], duration=durations, loop=0)
 
 
 def _write_mp4(path: Path, frames: Iterator[Pixels], fps: float) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import os
+import re
 import textwrap
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,6 +19,7 @@ from PIL import ImageDraw
 from inkcast import checks
 from inkcast.io.atomic import atomic_path
 from inkcast.io.images import SUFFIXES, encode_png, write_image
+from inkcast.study.labels import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -222,7 +224,7 @@ class Sheet:
 
         def write(x: float, y: float, text: str, ha: str, va: str, **more: Any) -> None:
             settings: Any = {"size": _POINTS, "color": _INK, "parse_math": False, "usetex": False}
-            figure.text(x / width, 1 - y / height, text, ha=ha, va=va, **settings | more)
+            figure.text(x / width, 1 - y / height, printable(text), ha=ha, va=va, **settings | more)
 
         if self._title:
             middle = (self._left + width) / 2
@@ -312,11 +314,14 @@ class Sheet:
         return f"<Sheet of {len(self._sweep):,} pictures, {self.size[0]}x{self.size[1]}>"
 
 
+class _Wrapper(textwrap.TextWrapper):
+    # A name such as light.azimuth may break between its words. A number stays whole.
+    wordsep_re = re.compile(r"(\s+|(?<=\w[._/-])(?=[^\W\d]))")
+
+
 def _broken(text: str, columns: int) -> str:
-    lines = (
-        textwrap.wrap(line, columns, max_lines=3, placeholder="…") for line in text.split("\n")
-    )
-    return "\n".join(itertools.chain.from_iterable(lines))
+    wrapper = _Wrapper(columns, max_lines=4, placeholder="…")
+    return "\n".join(part for line in text.split("\n") for part in wrapper.wrap(line))
 
 
 def is_opaque(pixels: Pixels) -> bool:

@@ -6,17 +6,21 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from inkcast.study.axes import Axis
-from inkcast.study.plan import Level, Plan
+from inkcast.study.keys import Level
+from inkcast.study.plan import CellOrigin, Plan
+from inkcast.study.recipes import Recipes, recipes_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from inkcast.rendering.image import Origin
     from inkcast.study.plan import Cells, Pixels
 
 PICTURE_DIMS = ("y", "x", "channel")
@@ -84,6 +88,15 @@ class Source:
                 "not hold; call ink.sweep(..., store=) again, which renders nothing twice"
             )
         return self._plan
+
+    def origin(self, cell: int, pixels: Pixels) -> Origin | None:
+        """How a cell's picture was made, where that is known."""
+        return CellOrigin(self.plan, cell) if self.has_plan else None
+
+    @cached_property
+    def recipes(self) -> Recipes | None:
+        """The recipes of all the cells, as a store keeps them."""
+        return recipes_of(self.plan)
 
     def done(self, cells: Cells) -> NDArray[np.bool_]:
         """Which of these cells have a picture."""

@@ -17,6 +17,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,11 +27,13 @@ from inkcast.rendering.image import allocate
 from inkcast.study.axes import Axis
 from inkcast.study.extras import require, version_of
 from inkcast.study.plan import Plan
+from inkcast.study.recipes import Recipes, StoredOrigin
 from inkcast.study.sources import PICTURE_DIMS, Source, coordinates, dimension
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from inkcast.rendering.image import Origin
     from inkcast.study.plan import Cells, Pixels
 
 FORMAT_VERSION = 1
@@ -39,6 +42,12 @@ _ARRAY = "image"
 _UNMADE = ".inkcast-unmade"
 _DRAFT = ".draft-"
 _FAILURES = "failures.json"
+_RECIPES = "recipes.json"
+# The fingerprint of a store that `Sweep.save` wrote.
+COPY = "a copy"
+WAY_OUT = (
+    "Name another, or replace it with overwrite=True (--out or --overwrite on the command line)"
+)
 _CODEC = {"level": 1, "checksum": True}
 
 
@@ -100,14 +109,23 @@ def holds(path: Path, fingerprint: str, overwrite: bool) -> bool:
             )
         return False
     if header["fingerprint"] != fingerprint and not overwrite:
-        raise FileExistsError(
-            f"{path} holds a different sweep: its styles, axes, models or options differ, or it is "
-            "from another release. Name another, or ask to overwrite it"
+        reason = (
+            "pictures from Sweep.save, which no sweep can resume; ink.open_sweep reads them"
+            if header["fingerprint"] == COPY
+            else "a different sweep: its styles, axes, models or options differ, or it is from "
+            "another release"
         )
+        raise FileExistsError(f"{path} holds {reason}. {WAY_OUT}")
     return bool(header["fingerprint"] == fingerprint)
 
 
-def create(path: Path, axes: list[Axis], picture_shape: Sequence[int], fingerprint: str) -> None:
+def create(
+    path: Path,
+    axes: list[Axis],
+    picture_shape: Sequence[int],
+    fingerprint: str,
+    recipes: Recipes | None,
+) -> None:
     """Makes an empty store in a folder that `holds` has passed."""
     import xarray
 
@@ -144,6 +162,8 @@ def create(path: Path, axes: list[Axis], picture_shape: Sequence[int], fingerpri
             chunk_key_encoding={"name": "default", "separator": "."},
         )
         zarr.consolidate_metadata(path)
+    if recipes is not None:
+        (path / _ARRAY / _RECIPES).write_text(json.dumps(recipes))
     # Listed in the order of the disk, which would make equal stores differ.
     root = path / "zarr.json"
     root.write_text(json.dumps(json.loads(root.read_bytes()), indent=1, sort_keys=True))
@@ -200,14 +220,37 @@ class Store(Source):
         return False
 
     def done(self, cells: Cells) -> NDArray[np.bool_]:
-        return np.array([self._has(cell) for cell in cells.tolist()], bool)
+        done = np.array([self._has(cell) for cell in cells.tolist()], bool)
+        if not done.all():
+            self._check_current()
+        return done
+
+    def _check_current(self) -> None:
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(self._folder), os.stat(self.path / _ARRAY)):
+                return
+        raise ValueError(
+            f"{self.path} has been overwritten, moved or removed since this Sweep was made; "
+            "ink.open_sweep reads what is there now"
+        )
+
+    @cached_property
+    def recipes(self) -> Recipes | None:
+        found: Recipes | None = json.loads(self._read(_RECIPES) or "null")
+        return found
+
+    def origin(self, cell: int, pixels: Pixels) -> Origin | None:
+        if self.has_plan or self.recipes is None:
+            return super().origin(cell, pixels)
+        return StoredOrigin(self.recipes, self.shape, cell, pixels)
 
     def _picture(self, cell: int) -> Pixels:
         name = _chunk_name(cell, self.shape)
         if not (encoded := self._read(name)):
+            self._check_current()
             raise ValueError(
                 f"the cell {name[2:-6]} of {self.path} has no picture: the sweep is unfinished, "
-                "or its model is among its .failures"
+                "its model is among its .failures, or its file was deleted"
             )
         pixels = np.empty(self.picture_shape, np.uint8)
         try:
@@ -223,7 +266,13 @@ class Store(Source):
     def data(self) -> Any:
         import xarray
 
-        return xarray.open_zarr(self.path, chunks=None)[_ARRAY]
+        from inkcast.study.lazy import lazy_pictures
+
+        self._check_current()
+        labelled = xarray.open_zarr(self.path, chunks=None)[_ARRAY]
+        # Zarr would read a deleted chunk as a blank picture, and `done` from whatever comes later.
+        labelled["done"].load()
+        return labelled.copy(data=lazy_pictures(self))
 
     def scratch(self, count: int) -> Pixels:
         """Room for pictures on their way in. Fresh pages would cost more than drawing on them."""

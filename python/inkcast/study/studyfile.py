@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import json
 import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,12 +17,15 @@ import numpy as np
 from inkcast import checks, shapes
 from inkcast.color import NO_COLOR
 from inkcast.scene.camera import DEFAULT_CAMERA
-from inkcast.study.axes import MAX_CELLS, as_axes, file_labels, sample
+from inkcast.study.axes import MAX_CELLS, as_axes, sample
 from inkcast.study.grid import Sweep
+from inkcast.study.keys import changed_lights
+from inkcast.study.labels import file_labels
 from inkcast.study.measuring import Reference, camera_axis
 from inkcast.study.metrics import chosen_metrics
 from inkcast.study.notation import IMAGE_SUFFIXES, Notation
-from inkcast.study.plan import Plan, changed_lights
+from inkcast.study.plan import Plan
+from inkcast.study.portable import portable
 from inkcast.study.reader import Reader
 from inkcast.study.sources import Source
 
@@ -182,7 +186,9 @@ def _plan(data: dict[str, Any], notation: Notation) -> Plan:
     axes: dict[Any, Any] = {"scene": find_models(_texts(data["models"], "models"), notation.folder)}
     notation.files += [each for each in axes["scene"].values() if isinstance(each, Path)]
     if isinstance(data.get("styles"), list | str):
-        data = data | {"styles": {text: text for text in _texts(data["styles"], "styles")}}
+        texts = _texts(data["styles"], "styles")
+        names = json.loads(portable(json.dumps(texts, ensure_ascii=False), notation.folder))
+        data = data | {"styles": dict(zip(names, texts, strict=True))}
     for name, text in _table(data.get("styles", {}), "styles").items():
         with _under(f"styles.{name}"):
             if name in _KEYS and not (isinstance(text, str) and "(" in text):

@@ -11,7 +11,8 @@ import numpy as np
 from inkcast.rendering.image import allocate
 from inkcast.study.axes import as_axes
 from inkcast.study.grid import Sweep
-from inkcast.study.plan import Level, Plan
+from inkcast.study.keys import Level
+from inkcast.study.plan import Plan
 from inkcast.study.progress import Progress, ProgressOption
 from inkcast.study.sources import Memory, Source, require_room
 
