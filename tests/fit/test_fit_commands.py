@@ -57,3 +57,21 @@ def test_bad_input_writes_nothing(words, message, tmp_path, capsys):
     assert main(words.split()) == 2
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_fit_takes_the_camera_and_lights_of_its_target(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    staging = ["--size", "96", "--camera", "100,40", "--light", "40,10"]
+    assert main(["render", "shapes.torus", "-s", "toon(edge=0.3)", *staging, "-o", "r.png"]) == 0
+    fitting = ["fit", "shapes.torus", "-s", "toon", "-p", "edge", "-o", "f.json", "--target"]
+
+    def psnr(*more):
+        assert main([*fitting, "r.png", *more]) == 0
+        return float(capsys.readouterr().out.split()[-2])
+
+    assert psnr() > 45
+    assert abs(ink.load_style("f.json").params["edge"] - 0.3) < 0.01
+    assert psnr("--camera", "100,40") > 45
+    assert psnr("--light", "-60,10") < 30 and psnr("--camera", "0,0") < 30
+    assert main([*fitting, "missing.png"]) == 2
+    assert "error: --target: there is no file" in capsys.readouterr().err

@@ -4,7 +4,8 @@
   inkcast fit knight.glb -s two_tone --target painted.png -p shade_color -p edge -o mine.json
   inkcast fit knight.glb -s 'ramp(ramp=3)' --like gooch -o mine.json --figure fit.png
 
-Give the camera and light that the picture was rendered with.
+A target that inkcast saved brings its camera and lights, unless options say otherwise. For any
+other, give the camera and light that it was rendered with.
 """
 
 from __future__ import annotations
@@ -21,10 +22,12 @@ from inkcast.cli.options import (
     add_style,
     model_of,
     rendering_of,
+    rendering_over,
     style_of,
 )
 from inkcast.fitting.variables import LIGHT_KEYS
 from inkcast.io.atomic import atomic_path
+from inkcast.study.notation import read_recipe
 
 
 def _param(text: str) -> tuple[str, tuple[float, float] | None]:
@@ -65,7 +68,12 @@ def _text(value: Any) -> str:
 def run(options: argparse.Namespace) -> None:
     if Path(options.out).suffix.lower() != ".json":
         raise ValueError(f"--out is the fitted style, so it ends in .json; got {options.out}")
-    model, settings = model_of(options), rendering_of(options)
+    for flag, name in (("--target", options.target), ("--mask", options.mask)):
+        if name is not None and not Path(name).expanduser().is_file():
+            raise FileNotFoundError(f"{flag}: there is no file {name!r}")
+    recipe = options.target and read_recipe(options.target, with_style=False)
+    model = model_of(options)
+    settings = rendering_over(recipe, options) if recipe else rendering_of(options)
     target = style_of(options.like) if options.like else ink.Texture(options.target)
     if isinstance(target, ink.Texture):
         settings["size"] = target.pixels.shape[1::-1]
