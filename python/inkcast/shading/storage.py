@@ -68,15 +68,15 @@ class Graph:
         return f"<stored expression of {len(self._rows)} nodes>"
 
 
-def _encode(value: Any, offers: Any) -> Any:
+def encode_value(value: Any, offers: Any) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, tuple | list):
-        return [_encode(part, offers) for part in value]
+        return [encode_value(part, offers) for part in value]
     if isinstance(value, Texture):
         return {"texture": value.to_dict()}
     if isinstance(value, Light):
-        return {"light": {k: _encode(v, offers) for k, v in value.to_dict().items()}}
+        return {"light": {k: encode_value(v, offers) for k, v in value.to_dict().items()}}
     if hasattr(value, "traced"):
         return {"ramp": value.to_dict()}
     if isinstance(value, Reader):
@@ -87,11 +87,11 @@ def _encode(value: Any, offers: Any) -> Any:
     raise TypeError(f"a parameter value of type {type(value).__name__} cannot be stored: {value!r}")
 
 
-def _decode(data: Any) -> Any:
+def decode_value(data: Any) -> Any:
     from inkcast.ramp import Ramp
 
     if isinstance(data, list):
-        return tuple(map(_decode, data))
+        return tuple(map(decode_value, data))
     if not isinstance(data, dict):
         return data
     ((tag, body),) = data.items()
@@ -116,7 +116,7 @@ def _shader_to_dict(layer: Layer, offers: Any) -> dict[str, Any]:
         source = layer.factory.declared[name]
         declared[name] = {
             "kind": value.kind if is_free else "fixed",
-            **{key: _encode(getattr(source, key), None) for key in ("range", "doc", "limits")},
+            **{key: encode_value(getattr(source, key), None) for key in ("range", "doc", "limits")},
         }
 
     def build() -> Any:
@@ -132,7 +132,7 @@ def _shader_from_dict(data: Mapping[str, Any], name: str, values: Mapping[str, A
         raise ValueError(f"a stored shader cannot have the role {data['role']!r}")
     graph = Graph(data["graph"])
     declared = {
-        key: Param(values[key], name=key, **{k: _decode(v) for k, v in fields.items()})
+        key: Param(values[key], name=key, **{k: decode_value(v) for k, v in fields.items()})
         for key, fields in data["declared"].items()
     }
 
@@ -155,12 +155,12 @@ def _layer_to_dict(layer: Layer) -> dict[str, Any]:
     return {
         "type": layer.factory.qualified_name or _shader_to_dict(layer, offers),
         "name": layer.name,
-        "params": {name: _encode(value, offers) for name, value in layer.params.items()},
+        "params": {name: encode_value(value, offers) for name, value in layer.params.items()},
     }
 
 
 def _layer_from_dict(data: Mapping[str, Any]) -> Layer:
-    kind, values = data["type"], {key: _decode(value) for key, value in data["params"].items()}
+    kind, values = data["type"], {key: decode_value(value) for key, value in data["params"].items()}
     if not isinstance(kind, str):
         return _shader_from_dict(kind, data["name"], values)(name=data["name"]).layers[0]
     known = builtin_layers()

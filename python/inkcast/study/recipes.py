@@ -17,7 +17,7 @@ import numpy as np
 
 from inkcast.color import as_color
 from inkcast.rendering.image import RECIPE_VERSION, Image
-from inkcast.shading.storage import _decode, _encode
+from inkcast.shading.storage import decode_value, encode_value
 from inkcast.shading.style import Style
 from inkcast.study.keys import Level
 
@@ -74,7 +74,7 @@ def _tables(plan: Plan) -> Recipes:
                 # Checking it turns the name of a file into what the file holds.
                 place = base.replace({key: value}).find(key)[0]
                 value = place.layer.values[place.name].shown
-            return {key: _encode(value, None)}
+            return {key: encode_value(value, None)}
 
         return _table(plan, ["style", key], entry)
 
@@ -140,6 +140,6 @@ class StoredOrigin:
 
     def to_dict(self) -> dict[str, Any]:
         recipe = {"version": RECIPE_VERSION, **self._merged("fields")}
-        if changes := {key: _decode(value) for key, value in self._merged("changes").items()}:
+        if changes := {key: decode_value(value) for key, value in self._merged("changes").items()}:
             recipe["style"] = Style.from_dict(recipe["style"]).replace(changes).to_dict()
         return recipe
