@@ -130,7 +130,12 @@ if __name__ == "__main__":
         options = {"camera": camera(0), "lights": SUN, "size": SIZE, **DRAFT}
         ink.render(load_scene(sys.argv[1]), toon(), **options).save(sys.argv[2])
     else:
+        import compileall
+
         from worker import first_picture_job, serve
 
+        # As pip does for any install but an editable one.
+        for folder in ink.__path__:
+            compileall.compile_dir(folder, quiet=2)
         jobs = [frame, users_frame, draft, sweep, whole_sweep, strokes, read_obj, read_ply]
         serve([*jobs, sample_counts, first_picture_job(__file__)], "inkcast")
