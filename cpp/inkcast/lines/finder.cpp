@@ -9,26 +9,10 @@
 #include "inkcast/lines/edge_lines.h"
 #include "inkcast/lines/feature_lines.h"
 #include "inkcast/scene/silhouettes.h"
+#include "inkcast/trace/edges.h"
 
 namespace inkcast {
 namespace {
-
-/// Whether a shape's box reaches into the picture.
-bool in_view(const Lens& lens, float margin, const Shape& shape) {
-  const Box3f box = shape.object->mesh->bounds();
-  const Affine3f to_picture = lens.to_picture * shape.object->to_unit;
-  const float reach = margin + 1;
-  Eigen::Array<float, 6, 1> inside = Eigen::Array<float, 6, 1>::Constant(-1);
-  for (int corner = 0; corner < 8; ++corner) {
-    const Vec3f h = to_picture * box.corner(static_cast<Box3f::CornerType>(corner));
-    const float w = lens.orthographic ? 1 : h.z();
-    inside = inside.max(Eigen::Array<float, 6, 1>(
-        h.x() + reach * w, (static_cast<float>(lens.width) + reach) * w - h.x(), h.y() + reach * w,
-        (static_cast<float>(lens.height) + reach) * w - h.y(), h.z() - lens.near,
-        lens.far - h.z()));
-  }
-  return !(inside < 0).any();
-}
 
 /// Projected::covers for a silhouette: the side from which its normal points away.
 std::int8_t covered_side(const Segment& segment, const Vec4f& eye, bool mirrored) {
@@ -264,7 +248,7 @@ bool clip(const Lens& lens, float margin, Segment& segment, Projected& picture) 
 
 void find_shape_lines(const World& world, const Lens& lens, const LinePlan& plan,
                       const Shape& shape, Segments& lines, Outlines& outlines) {
-  if (in_view(lens, plan.margin, shape))
+  if (in_view(lens, plan.margin, *shape.object))
     Finder(world, lens, plan, shape, lines, outlines).find_all();
 }
 

@@ -44,23 +44,6 @@ void project(const World& world, const Lens& lens, const Object& object,
   });
 }
 
-/// Whether any of the object might be in the picture.
-bool in_view(const Lens& lens, const Object& object) {
-  const Affine3f to_picture = lens.to_picture * object.to_unit;
-  unsigned all_beyond = 0x1F;
-  for (int k = 0; k < 8; ++k) {
-    const Vec3f h = to_picture * object.mesh->bounds().corner(static_cast<Box3f::CornerType>(k));
-    const float w = lens.orthographic ? 1 : h.z();
-    const auto beyond = [w](float at, int side) {
-      return (at < -kMaxOutlineWidth * w ? 1U : 0U) |
-             (at > (static_cast<float>(side) + kMaxOutlineWidth) * w ? 2U : 0U);
-    };
-    all_beyond &= beyond(h.x(), lens.width) | beyond(h.y(), lens.height) << 2U |
-                  (h.z() < lens.near ? 16U : 0U);
-  }
-  return all_beyond == 0;
-}
-
 /// `edges_of(object, scratch)` gives the half-edges to project.
 template <class EdgesOf>
 Buffer<PictureEdge> project_all(const World& world, const Lens& lens, const EdgesOf& edges_of) {
@@ -71,7 +54,7 @@ Buffer<PictureEdge> project_all(const World& world, const Lens& lens, const Edge
             std::vector<HalfEdge> scratch;
             for (const Object& object : objects.subspan(begin, end - begin)) {
               scratch.clear();
-              if (in_view(lens, object))
+              if (in_view(lens, kMaxOutlineWidth, object))
                 project(world, lens, object, edges_of(object, scratch), found);
             }
           });
@@ -79,6 +62,22 @@ Buffer<PictureEdge> project_all(const World& world, const Lens& lens, const Edge
 }
 
 }  // namespace
+
+bool in_view(const Lens& lens, float margin, const Object& object) {
+  const Box3f box = object.mesh->bounds();
+  const Affine3f to_picture = lens.to_picture * object.to_unit;
+  const float reach = margin + 1;
+  Eigen::Array<float, 6, 1> inside = Eigen::Array<float, 6, 1>::Constant(-1);
+  for (int corner = 0; corner < 8; ++corner) {
+    const Vec3f h = to_picture * box.corner(static_cast<Box3f::CornerType>(corner));
+    const float w = lens.orthographic ? 1 : h.z();
+    inside = inside.max(Eigen::Array<float, 6, 1>(
+        h.x() + reach * w, (static_cast<float>(lens.width) + reach) * w - h.x(), h.y() + reach * w,
+        (static_cast<float>(lens.height) + reach) * w - h.y(), h.z() - lens.near,
+        lens.far - h.z()));
+  }
+  return !(inside < 0).any();
+}
 
 Hit PictureEdge::hit_at(float along, bool orthographic) const {
   const auto& [a, b] = hits;

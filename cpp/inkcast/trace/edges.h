@@ -25,6 +25,9 @@ struct PictureEdge {
 /// The widest outline, in pixels. Edges are kept this far outside the picture.
 constexpr float kMaxOutlineWidth = 256;
 
+/// Whether an object's box may reach within `margin` pixels of the picture.
+bool in_view(const Lens& lens, float margin, const Object& object);
+
 /// The edges at which each object ends or folds behind itself, hidden or not.
 Buffer<PictureEdge> project_silhouettes(const World& world, const Lens& lens);
 
