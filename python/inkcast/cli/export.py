@@ -7,13 +7,12 @@ inkcast export mine.json --to hlsl --omit hull
 from __future__ import annotations
 
 import argparse
-import ast
 import sys
 import warnings
 from pathlib import Path
 
 from inkcast.cli.options import STYLE_HELP
-from inkcast.exporting import TARGETS
+from inkcast.exporting import TARGETS, MustOmit
 from inkcast.study.notation import Notation
 
 _BY_SUFFIX = {".glsl": "glsl"} | {each.LANGUAGE.suffix: name for name, each in TARGETS.items()}
@@ -40,12 +39,9 @@ def run(options: argparse.Namespace) -> None:
     style = Notation().style(options.style)
     try:
         source = style.export(language, omit=options.omit, scene=options.model)
-    except ValueError as error:
-        reason, _, layers = str(error).partition("omit=")
-        if not layers:
-            raise
-        flags = " ".join(f"--omit {name}" for name in ast.literal_eval(layers))
-        raise ValueError(reason + flags) from None
+    except MustOmit as error:
+        flags = " ".join(f"--omit {name}" for name in error.layers)
+        raise ValueError(error.advising(flags)) from None
     if options.out:
         print(*source.save(options.out), sep="\n")
         return

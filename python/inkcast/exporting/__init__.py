@@ -31,6 +31,21 @@ _WHY_NOT = {
 }
 
 
+class MustOmit(ValueError):
+    """A style has layers that cannot be exported. `layers` names all that must be left out."""
+
+    def __init__(self, reasons: str, layers: list[str]) -> None:
+        super().__init__(reasons, layers)
+        self.reasons, self.layers = reasons, layers
+
+    def advising(self, option: str) -> str:
+        """The message, with the way to leave them out spelt as `option`."""
+        return f"a surface shader cannot hold {self.reasons}; to export the rest, pass {option}"
+
+    def __str__(self) -> str:
+        return self.advising(f"omit={self.layers}")
+
+
 class Source(str):
     """Exported code, with its `function`'s name and the `inputs`, `uniforms` and `textures`."""
 
@@ -75,10 +90,7 @@ def _exportable(style: Style, omit: list[str]) -> list[Layer]:
     layers = [layer for layer in style.layers if layer.name not in omit]
     if refused := [layer for layer in layers if layer.role in _WHY_NOT]:
         reasons = ", ".join(f"{layer.name} ({_WHY_NOT[layer.role]})" for layer in refused)
-        raise ValueError(
-            f"a surface shader cannot hold {reasons}; to export the rest, "
-            f"pass omit={[*omit, *(layer.name for layer in refused)]}"
-        )
+        raise MustOmit(reasons, [*omit, *(layer.name for layer in refused)])
     if not layers or layers[0].role != "surface":
         raise ValueError("the style has no surface to export; add one, such as ink.styles.toon()")
     return layers
