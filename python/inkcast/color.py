@@ -89,11 +89,10 @@ def as_color(value: Any, name: str = "color") -> RGB:
                 "background=None, with no quotes"
             )
         if color is None:
+            advice = "; for an image, write ink.Texture(path)" if "." in value else ""
             raise ValueError(
                 f"{name}: {value!r} is not a colour; write a hex code such as '#445577' "
-                "or a CSS name such as 'teal'"
-                + "; for an image, write ink.Texture(path)"
-                * ("." in value)
+                f"or a CSS name such as 'teal'{advice}"
             )
         return color
 

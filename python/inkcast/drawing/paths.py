@@ -114,7 +114,10 @@ def _paths(points: NDArray[Any], widths: NDArray[Any], tones: NDArray[Any]) -> I
     shades = (tones[:, :3] // _STEP) @ (1, 256, 65536)
     changes = np.flatnonzero(np.diff(shades)) + 1
     width = None if len(changes) or np.ptp(widths) >= 1e-3 else float(widths[0])
-    for opacity, spans in _coats(tones[:, 3]) if width != 0 else ():
+    if width == 0:
+        return
+    radii = widths / 2
+    for opacity, spans in _coats(tones[:, 3]):
         # What is painted as one path does not darken where it overlaps.
         paths: dict[float, Path] = {}
         for start, end in spans:
@@ -127,7 +130,7 @@ def _paths(points: NDArray[Any], widths: NDArray[Any], tones: NDArray[Any]) -> I
                 path.commands.extend(
                     polyline(points[first : last + 1])
                     if width
-                    else _ribbon(points, widths / 2, first, last, abuts)
+                    else _ribbon(points, radii, first, last, abuts)
                 )
         yield from paths.values()
 
